@@ -1,0 +1,56 @@
+// Command probe measures the round-trip time of network paths, forecasts it,
+// and warns of congestion before the delay crosses a threshold.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	// A second signal ends a shutdown that hangs.
+	context.AfterFunc(ctx, stop)
+	if err := newRoot().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "probe:", err)
+		os.Exit(exitStatus(err))
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "probe",
+		Short:         "Measure RTT, forecast it, and warn of congestion before it crosses a threshold",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand()
+	return root
+}
+
+// A failure is an error met while doing what was rightly asked. Every other
+// error, cobra's own among them, is a wrong call or configuration.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// failed marks err, if there is one, as a failure.
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+func exitStatus(err error) int {
+	if errors.As(err, new(failure)) {
+		return 1
+	}
+	return 2
+}
