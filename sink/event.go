@@ -153,6 +153,7 @@ const (
 	Recovered   Reason = "recovered"
 	NeverCame   Reason = "never came"
 	Rebaselined Reason = "rebaselined"
+	WentDown    Reason = "down" // the down alert took over
 	Stopped     Reason = "stopped"
 	Removed     Reason = "removed"
 )

@@ -1,6 +1,14 @@
 package monitor
 
-import "time"
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"probe/predictor"
+)
 
 // Config is what a user can set about one target's monitor.
 type Config struct {
@@ -39,4 +47,46 @@ func Defaults() Config {
 		DownProbes:      5,
 		SummaryEvery:    10 * time.Second,
 	}
+}
+
+// MaxHorizons bounds the work that a reply costs, and the fields of a sample.
+const MaxHorizons = 16
+
+// Validate reports the first setting with which a target cannot be monitored.
+func (c Config) Validate() error {
+	switch {
+	case !slices.Contains(predictor.Names(), c.Model):
+		return fmt.Errorf("unknown model %q: want one of %s", c.Model, strings.Join(predictor.Names(), ", "))
+	case len(c.Horizons) == 0 || len(c.Horizons) > MaxHorizons:
+		return fmt.Errorf("horizons must list 1 to %d numbers, not %d", MaxHorizons, len(c.Horizons))
+	case !(c.Confidence > 0 && c.Confidence <= 1):
+		return fmt.Errorf("confidence %v must be above 0 and at most 1", c.Confidence)
+	case !(c.LossRatio > 0 && c.LossRatio <= 1):
+		return fmt.Errorf("loss ratio %.4g%% must be above 0%% and at most 100%%", 100*c.LossRatio)
+	case c.DownProbes < 1:
+		return errors.New("down-probes must be at least 1")
+	}
+	for i, h := range c.Horizons {
+		if h < 1 || h > predictor.MaxHorizon {
+			return fmt.Errorf("horizon %d must be from 1 to %d probes", h, predictor.MaxHorizon)
+		}
+		if slices.Contains(c.Horizons[:i], h) {
+			return fmt.Errorf("horizon %d is listed twice", h)
+		}
+	}
+	for _, wait := range []struct {
+		name  string
+		value time.Duration
+	}{
+		{"clear-after", c.ClearAfter},
+		{"rebaseline-after", c.RebaselineAfter},
+		{"loss-window", c.LossWindow},
+		{"down-after", c.DownAfter},
+		{"summary-every", c.SummaryEvery},
+	} {
+		if wait.value < time.Millisecond || wait.value > outOfReach {
+			return fmt.Errorf("%s %v must be from 1ms to a year", wait.name, wait.value)
+		}
+	}
+	return nil
 }
