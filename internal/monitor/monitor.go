@@ -155,6 +155,9 @@ func (m *Monitor) Close(now time.Duration, why sink.Reason) {
 // Down reports whether the down alert is firing.
 func (m *Monitor) Down() bool { return m.down.open() }
 
+// Threshold returns the RTT above which the path is congested, or 0 until known.
+func (m *Monitor) Threshold() time.Duration { return m.path.threshold }
+
 // Status returns the target as it stands now.
 func (m *Monitor) Status() sink.Status {
 	status := sink.Status{
