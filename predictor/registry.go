@@ -22,6 +22,11 @@ var models = []struct {
 	new  func(horizons []int) Model
 }{
 	{Default, func(h []int) Model { return newForecaster(h) }},
+	{"last", newLast},
+	{"ewma", newEWMA},
+	{"ar", newAR},
+	{"rbf", newRBF},
+	{"paper", newPaper},
 }
 
 // Names lists the models that New knows, the default first.
