@@ -23,6 +23,8 @@ func sentence(a *Alert) string {
 	switch a.Reason {
 	case Rebaselined:
 		text += ": the higher RTT has lasted, and is now the baseline"
+	case WentDown:
+		text += ", only because the target is down"
 	case Stopped:
 		text += ", only because probing stopped"
 	case Removed:
