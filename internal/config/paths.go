@@ -1,0 +1,157 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-shellwords"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// resolve makes a path in a file mean the same from any working directory.
+func (in input) resolve(name string) string {
+	if name == "" || in.dir == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(in.dir, name)
+}
+
+func path(kind string) syntax[string] {
+	return syntax[string]{kind: kind, parse: func(in input) (string, error) {
+		name, ok := in.value.(string)
+		if !ok {
+			return "", errors.New(`want a path in quotes, or "" for none`)
+		}
+		return in.resolve(strings.TrimSpace(name)), nil
+	}}
+}
+
+var socketPath = path("path").checkedBy(func(name string) error {
+	const maxBytes = 107 // sun_path, less its terminator
+	if len(name) > maxBytes {
+		return fmt.Errorf("a socket's path has at most %d bytes", maxBytes)
+	}
+	return nil
+})
+
+var outputs = syntax[[]string]{
+	kind:  "output",
+	parse: func(in input) ([]string, error) { return parseAll(in.items(), parseOutput) },
+	// An output named twice would get each line twice.
+	merge: func(earlier, later []string) []string {
+		all := slices.Clone(earlier)
+		for _, output := range later {
+			if !slices.Contains(all, output) {
+				all = append(all, output)
+			}
+		}
+		return all
+	},
+}
+
+func parseOutput(in input) (string, error) {
+	spec, _ := in.value.(string)
+	spec = strings.TrimSpace(spec)
+	if spec == "" {
+		return "", errors.New("want -, a file, tcp://HOST:PORT, udp://HOST:PORT or unix://PATH")
+	}
+	if spec != "-" && !strings.Contains(spec, ":") {
+		spec = filepath.Clean(in.resolve(spec))
+	}
+	return spec, nil
+}
+
+var command = syntax[[]string]{kind: "command", parse: func(in input) ([]string, error) {
+	words, err := commandWords(in)
+	if err != nil || len(words) == 0 {
+		return nil, err
+	}
+	if strings.Contains(words[0], "/") {
+		words[0] = in.resolve(words[0])
+	}
+	// A mistake here would otherwise show only at the first alert.
+	if _, err := exec.LookPath(words[0]); err != nil {
+		return nil, fmt.Errorf("cannot run %q: %w", words[0], rootCause(err))
+	}
+	return words, nil
+}}
+
+// commandWords takes a list as it is, and splits a line as a shell would but
+// expands nothing.
+func commandWords(in input) ([]string, error) {
+	line, ok := in.value.(string)
+	if !ok {
+		return parseAll(in.items(), input.text)
+	}
+	var parser shellwords.Parser
+	words, err := parser.Parse(line)
+	switch {
+	case err != nil:
+		return nil, errors.New("a quote is not closed, or a bracket is not quoted")
+	case parser.Position >= 0:
+		return nil, errors.New("no shell runs the command: quote ; & | < and >, or put them in a script")
+	}
+	return words, nil
+}
+
+var keyFile = syntax[[]byte]{kind: "file", parse: func(in input) ([]byte, error) {
+	name, err := path("file").parse(in)
+	if err != nil || name == "" {
+		return nil, err
+	}
+	return ReadKey(name)
+}}
+
+// ReadKey reads a STAMP key: the file's text, without the white space around it.
+func ReadKey(name string) ([]byte, error) {
+	// HMAC hashes a key down to 32 bytes; a file longer than this is a mistake.
+	const maxBytes = 1024
+	text, err := readText(name, maxBytes)
+	key := bytes.TrimSpace(text)
+	switch {
+	case errors.Is(err, errTooLong):
+		return nil, fmt.Errorf("key file %q is over %d bytes", name, maxBytes)
+	case err != nil:
+		return nil, fmt.Errorf("cannot read key file %q: %w", name, err)
+	case len(key) == 0:
+		return nil, fmt.Errorf("key file %q is empty", name)
+	}
+	return key, nil
+}
+
+var errTooLong = errors.New("the file is too long")
+
+// readText reads up to limit bytes, decoded as their byte-order mark says. Its
+// errors do not repeat the name.
+func readText(name string, limit int) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, rootCause(err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
+	if len(text) > limit {
+		return nil, errTooLong
+	}
+	return text, rootCause(err)
+}
+
+// rootCause drops the operation and the unquoted path from an error.
+func rootCause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	if e, ok := errors.AsType[*exec.Error](err); ok {
+		return e.Err
+	}
+	return err
+}
