@@ -7,6 +7,7 @@
 package config
 
 import (
+	"cmp"
 	"reflect"
 	"time"
 
@@ -87,5 +88,5 @@ func (t Target) validate() error {
 	if err := checkLabelCount(t.Labels); err != nil {
 		return err
 	}
-	return t.Probe.Validate()
+	return cmp.Or(t.Probe.Validate(), t.Monitor.Validate())
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/mattn/go-shellwords"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"probe/sink"
 )
 
 // resolve makes a path in a file mean the same from any working directory.
@@ -46,28 +48,19 @@ var socketPath = path("path").checkedBy(func(name string) error {
 var outputs = syntax[[]string]{
 	kind:  "output",
 	parse: func(in input) ([]string, error) { return parseAll(in.items(), parseOutput) },
-	// An output named twice would get each line twice.
-	merge: func(earlier, later []string) []string {
-		all := slices.Clone(earlier)
-		for _, output := range later {
-			if !slices.Contains(all, output) {
-				all = append(all, output)
-			}
-		}
-		return all
-	},
+	merge: func(earlier, later []string) []string { return slices.Concat(earlier, later) },
 }
 
 func parseOutput(in input) (string, error) {
 	spec, _ := in.value.(string)
 	spec = strings.TrimSpace(spec)
-	if spec == "" {
-		return "", errors.New("want -, a file, tcp://HOST:PORT, udp://HOST:PORT or unix://PATH")
+	if err := sink.CheckOutput(spec); err != nil {
+		return "", errors.Unwrap(err) // the caller names the output
 	}
-	if spec != "-" && !strings.Contains(spec, ":") {
-		spec = filepath.Clean(in.resolve(spec))
+	if spec == "-" || strings.Contains(spec, "://") {
+		return spec, nil
 	}
-	return spec, nil
+	return in.resolve(spec), nil
 }
 
 var command = syntax[[]string]{kind: "command", parse: func(in input) ([]string, error) {

@@ -107,8 +107,11 @@ func scalar[V any](kind string, parse func(string) (V, error)) syntax[V] {
 // parseAll parses each of items.
 func parseAll[V any](items []input, parse func(input) (V, error)) ([]V, error) {
 	var list []V
-	for _, item := range items {
+	for i, item := range items {
 		value, err := parse(item)
+		if err != nil && len(items) > 1 {
+			err = fmt.Errorf("item %d: %w", i+1, err)
+		}
 		if err != nil {
 			return nil, err
 		}
