@@ -51,5 +51,11 @@ type Observer interface {
 	Advance(now time.Duration)
 }
 
+// A Pacer is an Observer that knows when its target is down. Such a target is
+// probed only a few times a second; the slots between are not reported.
+type Pacer interface {
+	Down() bool
+}
+
 // Tick is the longest that a reply waits before its Observer hears of it.
 const Tick = 5 * time.Millisecond
