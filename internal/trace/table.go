@@ -1,0 +1,223 @@
+package trace
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"probe/sink"
+)
+
+// tableInterval is the agent's own default.
+const tableInterval = 5 * time.Millisecond
+
+// noReply is the RTT of a lost probe.
+const noReply = time.Duration(-1)
+
+// A table has a row for each probe, in order of sending.
+type table struct {
+	*decoder
+	columns
+	header    header
+	headerRow string // skipped where it comes again, as in files joined by cat
+	delimiter byte
+
+	unit, timeUnit time.Duration // zero until known
+	calendar       *calendar     // nil unless the times are dates
+	rtts, times    numbers
+
+	cells  [][]byte
+	joined []byte
+	byName map[string]*tablePath
+	paths  []*tablePath
+}
+
+// A tablePath is the rows of one target.
+type tablePath struct {
+	ledger
+	ties ties[time.Duration]
+	rows int64
+}
+
+func (d *decoder) newTable(h header, headerRow string, delimiter byte, firstRow string) (*table, error) {
+	row := splitRow(firstRow, delimiter)
+	row = append(row, make([][]byte, max(len(h)-len(row), 0))...)[:len(h)]
+	c, err := h.columns(d.opt, row)
+	if err != nil {
+		return nil, err
+	}
+	t := &table{decoder: d, columns: c, header: h, headerRow: headerRow, delimiter: delimiter, byName: map[string]*tablePath{}}
+	t.rtts.decoder = d
+	if d.opt.DecimalMark != "" {
+		t.rtts.mark = d.opt.DecimalMark[0]
+	}
+	t.times = t.rtts
+	t.unit = cmp.Or(units(d.opt.Unit), h[c.rtt].unit)
+	if c.time == absent {
+		d.interval(tableInterval)
+	} else if cell := row[c.time]; !isNumber(cell) {
+		t.calendar = &calendar{decoder: d}
+	} else if t.timeUnit = cmp.Or(units(d.opt.TimeUnit), h[c.time].unit, epochUnit(cell)); t.timeUnit == 0 {
+		t.timeUnit = time.Second
+		d.note("taking column %d for send times in seconds; --time-unit or --time-column says otherwise", c.time+1)
+	}
+	return t, nil
+}
+
+func (t *table) read(line []byte) error {
+	if isFiller(line) || string(bytes.TrimPrefix(line, []byte("\ufeff"))) == t.headerRow {
+		return nil
+	}
+	t.cells = splitCells(t.cells[:0], line, t.delimiter)
+	if n := len(t.cells); n != len(t.header) {
+		// Between spaces an empty cell leaves no trace, so only the last may be.
+		short := n < len(t.header) && (t.lines.unended || n <= t.time || t.delimiter == spaces && t.rtt != n || n < t.rtt)
+		if short || len(trimEmpty(t.cells)) > len(t.header) {
+			return fmt.Errorf("%d cells in a table of %d columns: %.60q", n, len(t.header), line)
+		}
+		for len(t.cells) < len(t.header) {
+			t.cells = append(t.cells, nil)
+		}
+	}
+	rtt, err := t.readRTT()
+	if err != nil {
+		return err
+	}
+	p, err := t.path()
+	if err != nil {
+		return err
+	}
+	if t.time == absent {
+		if p.rows++; p.rows > int64(maxTime/t.opt.Interval) {
+			return fmt.Errorf("the time %w", errRange)
+		}
+		return p.probe(time.Duration(p.rows-1)*t.opt.Interval, rtt)
+	}
+	at, err := t.readTime()
+	if err != nil {
+		return fmt.Errorf("time %.40q %w", t.cells[t.time], err)
+	}
+	if p.rows++; p.rows > 1 && at < p.ties.at {
+		return fmt.Errorf("time %.40q is %v before the row above; sort the rows oldest first, or give --target-column if they are of several targets",
+			t.cells[t.time], p.ties.at-at)
+	}
+	return p.ties.add(at, rtt)
+}
+
+func (t *table) readRTT() (time.Duration, error) {
+	cell := t.cells[t.rtt]
+	if isLossMark(cell) || t.status != absent && t.saysLost(t.cells[t.status]) {
+		return noReply, nil
+	}
+	number, unit := cutUnit(cell)
+	if unit == 0 && t.unit == 0 {
+		t.unit = time.Millisecond
+		t.note("the RTTs have no unit: assuming milliseconds; --unit sets another")
+	}
+	rtt, err := t.rtts.read(number, cmp.Or(unit, t.unit))
+	if err != nil {
+		return 0, fmt.Errorf("RTT %.40q %w", cell, err)
+	}
+	if rtt < 0 {
+		return noReply, nil
+	}
+	if err := checkRTT(rtt); err != nil {
+		return 0, fmt.Errorf("%w; check --unit and --rtt-column", err)
+	}
+	return rtt, nil
+}
+
+func (t *table) readTime() (time.Duration, error) {
+	cell := t.cells[t.time]
+	if t.calendar == nil {
+		return t.times.read(cell, t.timeUnit)
+	}
+	if t.date != absent {
+		t.joined = append(append(append(t.joined[:0], t.cells[t.date]...), ' '), cell...)
+		cell = t.joined
+	}
+	return t.calendar.read(string(cell))
+}
+
+func (t *table) path() (*tablePath, error) {
+	var name []byte
+	if t.target != absent {
+		name = t.cells[t.target]
+	} else if len(t.paths) > 0 {
+		return t.paths[0], nil
+	}
+	if p := t.byName[string(name)]; p != nil {
+		return p, nil
+	}
+	l, err := t.newLedger(sink.Origin{Host: unknownHost, Target: cmp.Or(string(name), t.name)})
+	if err != nil {
+		return nil, err
+	}
+	p := &tablePath{ledger: l}
+	p.ties.emit = p.probe
+	t.byName[string(name)], t.paths = p, append(t.paths, p)
+	return p, nil
+}
+
+func (p *tablePath) probe(at, rtt time.Duration) error {
+	if slot := p.send(at); rtt != noReply {
+		p.reply(slot, rtt, at)
+	}
+	return nil
+}
+
+func (t *table) close() error {
+	err := errNoProbes
+	for _, p := range t.paths {
+		if p.rows > 0 {
+			err = p.ties.flush(func() time.Duration { return t.interval(tableInterval) })
+			p.close()
+		}
+	}
+	return err
+}
+
+var errNoProbes = errors.New("found no probes")
+
+// cutUnit splits a cell such as "12.5 ms". The unit is zero if it has none.
+func cutUnit(cell []byte) ([]byte, time.Duration) {
+	end := len(cell)
+	for end > 0 && !isDigit(cell[end-1]) {
+		end--
+	}
+	if end > 0 && end < len(cell) {
+		if unit := units(string(bytes.TrimSpace(cell[end:]))); unit != 0 {
+			return cell[:end], unit
+		}
+	}
+	return cell, 0
+}
+
+// isLossMark reports whether cell is what people and programs write for a probe
+// that had no reply.
+func isLossMark(cell []byte) bool {
+	if len(cell) > 0 && isDigit(cell[0]) {
+		return false
+	}
+	switch strings.ToLower(string(cell)) {
+	case "", "-", "–", "—", "*", "?", "u", "na", "n/a", "#n/a", "nan", "null", `\n`, "none", "nil", "inf",
+		"lost", "loss", "timeout", "timed out", "timedout", "request timed out", "request timed out.", "unreachable", "error", "fail", "failed":
+		return true
+	}
+	return false
+}
+
+// saysLost reports whether a cell of the status column stands for a lost probe.
+func (t *table) saysLost(cell []byte) bool {
+	is := func(word string) bool { return bytes.EqualFold(cell, []byte(word)) }
+	switch h := t.header[t.status]; {
+	case h.words[0] == "lost" || h.words[0] == "timeout":
+		return h.unit == 0 && (is("true") || is("yes") || h.words[0] == "lost" && is("1"))
+	case h.words[0] == "success" || h.words[0] == "ok":
+		return is("false") || is("no") || is("0")
+	}
+	return is("lost") || is("timeout") || is("timedout") || is("timed out") || is("error") || is("fail") || is("failed") || is("unreachable")
+}
