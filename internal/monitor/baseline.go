@@ -9,23 +9,30 @@ const (
 	// blockSize replies make a block: enough for steady quartiles, and few
 	// enough to fit between two bursts of traffic.
 	blockSize = 32
-	// eras is the number of steps in which the baseline's memory slides.
+	// firstBlockSize is smaller, so that there is a threshold almost at once.
+	firstBlockSize = 8
+	// eras is the number of steps in which the floor's memory slides.
 	eras = 30
-	// calmSmoothing is the number of calm blocks that are averaged.
-	calmSmoothing = 16
+	// calmBlocks are averaged: ten seconds' worth at the default interval, so the
+	// foot of an episode hardly counts.
+	calmBlocks = 64
 	// longestGap, in intervals, is the most that the wait for a reply ages the
 	// memory: an outage or a stall is no evidence of a higher level.
 	longestGap = 8
-
-	spreads   = 6
+	// noiseSpreads is how far from its median a level's own noise reaches.
+	noiseSpreads = 3
+	// marginSpreads puts the automatic threshold where noise with an exponential
+	// tail takes the median of five about once in a hundred million replies.
+	marginSpreads = 6
+	// minMargin keeps the automatic threshold above delays that nobody notices.
 	minMargin = 10 * time.Millisecond
 )
 
-// A level describes a block of replies. The zero value is no block.
+// A level describes the RTTs of a block of replies. The zero value is no block.
 type level struct {
 	Median time.Duration `json:"median_ns"`
-	Upper  time.Duration `json:"upper_ns"` // the upper quartile
-	Spread time.Duration `json:"spread_ns"`
+	Upper  time.Duration `json:"upper_ns"`  // the upper quartile
+	Spread time.Duration `json:"spread_ns"` // the interquartile range
 }
 
 func calmer(a, b level) level {
@@ -36,77 +43,99 @@ func calmer(a, b level) level {
 }
 
 // A baseline estimates a path's typical RTT when calm.
+//
+// Its anchor is the floor: the calmest block of replies in memory. The floor
+// falls at once, and rises only when everything calmer has been forgotten. The
+// baseline is the average of the blocks that are calm beside the floor. Because
+// calm is never judged by the baseline itself, the baseline cannot creep.
 type baseline struct {
-	n         int
-	lastReply time.Duration
-	blockAge  time.Duration
-	memory    time.Duration
-	// rose says that the last change came from forgetting a calmer time.
-	rose bool
+	n                   int
+	lastReply, blockAge time.Duration
+	era                 time.Duration
+	rule                Threshold
 	calm
 	block [blockSize]time.Duration
 }
 
 // calm is the part of a baseline that outlives the process.
 type calm struct {
-	Typical time.Duration `json:"typical_ns"`
-	Spread  time.Duration `json:"spread_ns"`
-	EraAge  time.Duration `json:"era_age_ns"`
+	// Typical is the average of the last Blocks calm blocks.
+	Blocks  int   `json:"blocks"`
+	Typical level `json:"typical"`
 	// Eras holds the calmest block of each era, the current one first.
-	Eras [eras + 1]level `json:"eras"`
+	Eras   [eras + 1]level `json:"eras"`
+	EraAge time.Duration   `json:"era_age_ns"`
 }
 
-func (b *baseline) rtt() time.Duration { return b.Typical }
+func newBaseline(cfg Config) baseline {
+	return baseline{era: cfg.RebaselineAfter / eras, rule: cfg.Threshold}
+}
 
-// margin is how far above the baseline the automatic threshold lies.
-func (b *baseline) margin() time.Duration { return max(minMargin, spreads*b.Spread) }
+// estimate returns the baseline and the threshold, each zero until known.
+func (b *baseline) estimate() (rtt, threshold time.Duration) {
+	switch {
+	case b.rule.Absolute > 0:
+		return b.Typical.Median, b.rule.Absolute
+	case b.Blocks == 0:
+		return 0, 0
+	}
+	// A spread from few blocks may be too small by chance, so it counts for more.
+	spread := b.Typical.Spread + b.Typical.Spread/time.Duration(b.Blocks)
+	return b.Typical.Median, b.rule.over(b.Typical.Median, spread)
+}
 
-// add takes a reply, and reports whether the estimate may have changed.
-func (b *baseline) add(rtt, now, interval time.Duration) bool {
+// add takes a reply, and reports whether it completes a block. At slow
+// intervals a block is cut short, lest it outlast the memory.
+func (b *baseline) add(rtt, now, interval time.Duration) (complete bool) {
 	b.blockAge += min(now-b.lastReply, longestGap*interval)
 	b.lastReply = now
 	b.block[b.n] = max(rtt, 1)
 	b.n++
-	switch {
-	case b.n < medianOf:
-		return false
-	case b.n == blockSize || b.blockAge >= b.memory/eras:
-		b.closeBlock()
-		return true
-	case b.Eras[0].Upper == 0:
-		first := b.measure()
-		b.Typical, b.Spread = first.Median, first.Spread
-		return true
-	}
-	return false
+	return b.n == blockSize || b.n == firstBlockSize && b.Blocks == 0 || b.n >= medianOf && b.blockAge >= b.era
 }
 
-func (b *baseline) measure() level {
-	sorted := b.block
-	slices.Sort(sorted[:b.n])
-	upper := sorted[b.n*3/4]
-	return level{Median: sorted[b.n/2], Upper: upper, Spread: upper - sorted[b.n/4]}
-}
-
-func (b *baseline) closeBlock() {
-	block := b.measure()
-	era := b.memory / eras
-	b.EraAge += b.blockAge
+// learn takes in the completed block, and reports whether a higher level has
+// now lasted long enough to become the baseline.
+func (b *baseline) learn() (rebaselined bool) {
+	rtts := b.block[:b.n]
+	slices.Sort(rtts)
+	upper := rtts[b.n*3/4]
+	block := level{Median: rtts[b.n/2], Upper: upper, Spread: upper - rtts[b.n/4]}
+	floor := b.remember(block)
 	b.n, b.blockAge = 0, 0
+
+	rebaselined = floor.Upper > b.Typical.Upper+noiseSpreads*b.Typical.Spread
+	switch {
+	case rebaselined || !b.isCalm(b.Typical, floor):
+		b.Typical, b.Blocks = floor, 1
+	case b.isCalm(block, floor):
+		b.Blocks = min(b.Blocks+1, calmBlocks)
+		n := time.Duration(b.Blocks)
+		b.Typical.Median += (block.Median - b.Typical.Median) / n
+		b.Typical.Upper += (block.Upper - b.Typical.Upper) / n
+		b.Typical.Spread += (block.Spread - b.Typical.Spread) / n
+	}
+	return rebaselined
+}
+
+// remember ages the memory by the block's duration, adds the block, and
+// returns the floor.
+func (b *baseline) remember(block level) (floor level) {
+	b.EraAge += b.blockAge
+	if passed := int(min(b.EraAge/b.era, eras+1)); passed > 0 {
+		copy(b.Eras[passed:], b.Eras[:])
+		clear(b.Eras[:passed])
+		b.EraAge %= b.era
+	}
 	b.Eras[0] = calmer(b.Eras[0], block)
-	for range min(b.EraAge/era, eras) {
-		copy(b.Eras[1:], b.Eras[:])
-		b.Eras[0] = block
-	}
-	b.EraAge %= era
-	var calmest level
 	for _, l := range b.Eras {
-		calmest = calmer(calmest, l)
+		floor = calmer(floor, l)
 	}
-	if block.Median <= b.Typical+b.margin() {
-		b.Typical += (block.Median - b.Typical) / calmSmoothing
-	}
-	b.rose = calmest.Median > b.Typical
-	b.Typical = min(max(b.Typical, calmest.Median), calmest.Upper)
-	b.Spread = calmest.Spread
+	return floor
+}
+
+// isCalm reports whether l differs from the floor by no more than its own noise,
+// which a standing queue does not, and by too little to count as congestion.
+func (b *baseline) isCalm(l, floor level) bool {
+	return l.Median-noiseSpreads*l.Spread <= floor.Upper && l.Upper <= b.rule.over(floor.Upper, floor.Spread)
 }

@@ -49,30 +49,17 @@ func Defaults() Config {
 	}
 }
 
-// MaxHorizons bounds the work that a reply costs, and the fields of a sample.
-const MaxHorizons = 16
-
 // Validate reports the first setting with which a target cannot be monitored.
 func (c Config) Validate() error {
 	switch {
 	case !slices.Contains(predictor.Names(), c.Model):
 		return fmt.Errorf("unknown model %q: want one of %s", c.Model, strings.Join(predictor.Names(), ", "))
-	case len(c.Horizons) == 0 || len(c.Horizons) > MaxHorizons:
-		return fmt.Errorf("horizons must list 1 to %d numbers, not %d", MaxHorizons, len(c.Horizons))
 	case !(c.Confidence > 0 && c.Confidence <= 1):
 		return fmt.Errorf("confidence %v must be above 0 and at most 1", c.Confidence)
 	case !(c.LossRatio > 0 && c.LossRatio <= 1):
 		return fmt.Errorf("loss ratio %.4g%% must be above 0%% and at most 100%%", 100*c.LossRatio)
 	case c.DownProbes < 1:
 		return errors.New("down-probes must be at least 1")
-	}
-	for i, h := range c.Horizons {
-		if h < 1 || h > predictor.MaxHorizon {
-			return fmt.Errorf("horizon %d must be from 1 to %d probes", h, predictor.MaxHorizon)
-		}
-		if slices.Contains(c.Horizons[:i], h) {
-			return fmt.Errorf("horizon %d is listed twice", h)
-		}
 	}
 	for _, wait := range []struct {
 		name  string
@@ -88,5 +75,5 @@ func (c Config) Validate() error {
 			return fmt.Errorf("%s %v must be from 1ms to a year", wait.name, wait.value)
 		}
 	}
-	return nil
+	return predictor.CheckHorizons(c.Horizons)
 }

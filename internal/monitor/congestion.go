@@ -31,9 +31,9 @@ func (m *Monitor) judgeCongestion(rebaselined bool) {
 	case !over && p.congested:
 		m.ease()
 		c.clearAt, c.ending = p.now+m.cfg.ClearAfter, sink.Recovered
-		if rebaselined {
-			c.ending = sink.Rebaselined
-		}
+	}
+	if rebaselined && c.state == sink.Firing {
+		c.ending = sink.Rebaselined
 	}
 	if c.open() {
 		c.peak = max(c.peak, p.recent[0])

@@ -63,7 +63,7 @@ func New(cfg Config, origin *sink.Origin, wall func(time.Duration) time.Time, ou
 		loss:       newLoss(cfg),
 		forecaster: newForecaster(model, cfg.Horizons),
 		warner:     newWarner(cfg),
-		baseline:   baseline{memory: cfg.RebaselineAfter},
+		baseline:   newBaseline(cfg),
 		window:     window{end: never},
 	}, nil
 }
@@ -202,9 +202,10 @@ func (m *Monitor) replied(s *probe.Sample, outcome sink.Outcome) {
 	p.addReply(s.RTT)
 	m.rtts.Add(s.RTT)
 	m.window.rtts.add(s.RTT)
-	rose := false
+	rebaselined := false
 	if m.baseline.add(s.RTT, p.now, p.pace.interval) {
-		rose = m.adoptBaseline()
+		rebaselined = m.baseline.learn() && m.cfg.Threshold.Absolute == 0
+		p.baseline, p.threshold = m.baseline.estimate()
 	}
 	reply := predictor.Reply{Seq: s.Seq, Sent: s.Sent, RTT: milliseconds(s.RTT)}
 	forecasts := m.forecaster.update(reply)
@@ -214,19 +215,11 @@ func (m *Monitor) replied(s *probe.Sample, outcome sink.Outcome) {
 	m.out.Sample(event)
 
 	m.heard()
-	m.judgeCongestion(rose)
+	m.judgeCongestion(rebaselined)
 	if w, ok := m.warner.reply(p, reply, forecasts); ok {
 		m.predict(w)
 	}
 	m.judgeLoss()
-}
-
-// adoptBaseline moves the path to the latest baseline, and reports whether
-// that is a higher level which has now lasted long enough.
-func (m *Monitor) adoptBaseline() (rose bool) {
-	m.path.baseline = m.baseline.rtt()
-	m.path.threshold = m.cfg.Threshold.over(m.path.baseline, m.baseline.margin())
-	return m.baseline.rose && m.cfg.Threshold.Absolute == 0
 }
 
 func (m *Monitor) failed(s *probe.Sample, fault sink.Fault) {

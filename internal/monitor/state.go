@@ -59,9 +59,7 @@ func (m *Monitor) UnmarshalBinary(data []byte) error {
 		}
 	}
 	m.warner.record, m.baseline.calm = saved.Warnings, saved.Baseline
-	if m.baseline.rtt() > 0 {
-		m.adoptBaseline()
-	}
+	m.path.baseline, m.path.threshold = m.baseline.estimate()
 	return nil
 }
 
@@ -80,9 +78,9 @@ func (m *Monitor) restoreModel(learned []byte) error {
 }
 
 func (c *calm) valid() bool {
-	times := []time.Duration{c.Typical, c.Spread, c.EraAge}
-	for _, l := range c.Eras {
+	times := []time.Duration{c.EraAge}
+	for _, l := range append(c.Eras[:], c.Typical) {
 		times = append(times, l.Median, l.Upper, l.Spread)
 	}
-	return slices.Min(times) >= 0 && slices.Max(times) <= outOfReach
+	return c.Blocks >= 0 && c.Blocks <= calmBlocks && slices.Min(times) >= 0 && slices.Max(times) <= outOfReach
 }

@@ -57,18 +57,16 @@ func (t Threshold) String() string {
 	return "auto"
 }
 
-// over returns the threshold of a path with the given baseline. margin is the
-// rise that counts for the automatic threshold.
-func (t Threshold) over(baseline, margin time.Duration) time.Duration {
+// over returns the threshold of a path with the given baseline and calm spread.
+// An absolute rule has nothing to say of those, and acts as the automatic one.
+func (t Threshold) over(baseline, spread time.Duration) time.Duration {
 	switch {
-	case t.Absolute > 0:
-		return t.Absolute
 	case t.Over > 0:
 		return baseline + min(t.Over, outOfReach)
 	case t.Times > 0:
 		return time.Duration(min(float64(baseline)*t.Times, float64(outOfReach)))
 	}
-	return baseline + margin
+	return baseline + max(minMargin, marginSpreads*spread)
 }
 
 // outOfReach is longer than any RTT or wait, yet far from overflowing.

@@ -1,0 +1,78 @@
+package monitor
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"probe/probe"
+)
+
+func TestOutageRaisesDownAndNothingElse(t *testing.T) {
+	for name, test := range map[string]struct {
+		outage fate
+		hint   string
+	}{
+		"silence":  {silent, ""},
+		"no route": {failing(probe.NotSent, fmt.Errorf("send: %w", syscall.ENETUNREACH)), "no route"},
+		"firewall": {failing(probe.NotSent, syscall.EPERM), "firewall on this host"},
+		"too big":  {failing(probe.Refused, syscall.EMSGSIZE), "--size"},
+		"replayed": {failing(probe.Refused, errors.New("message too long")), "--size"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, Defaults()).play(steady(2*ms).with(12*second, 20*second, test.outage), 5*ms, 35*second)
+			r.expect(t, "down firing", "down recovered")
+			near(t, "firing", at(r.alerts[0]), 15*second, 0)
+			near(t, "resolved", at(r.alerts[1]), 20*second+2*ms, 0)
+			if err := test.outage(0).Err; err != nil && r.alerts[0].Cause != err.Error() {
+				t.Errorf("cause = %q, want %q", r.alerts[0].Cause, err)
+			}
+			if hint := r.alerts[0].Hint; !strings.Contains(hint, test.hint) || test.hint == "" && hint != "" {
+				t.Errorf("hint = %q, want %q in it", hint, test.hint)
+			}
+		})
+	}
+}
+
+func TestClosedPortHintIsForUDP(t *testing.T) {
+	cause := syscall.ECONNREFUSED.Error()
+	if udp, icmp := downHint(cause, "udp"), downHint(cause, "icmp"); !strings.Contains(udp, "probe reflect") || strings.Contains(icmp, "UDP") {
+		t.Errorf("udp: %q, icmp: %q", udp, icmp)
+	}
+}
+
+func TestDownWaitsForEnoughProbes(t *testing.T) {
+	for missing, want := range map[time.Duration][]string{4: nil, 5: {"down firing", "down recovered"}} {
+		path := steady(300*ms).with(10*minute, (10+missing)*minute, silent)
+		newRig(t, Defaults()).play(path, minute, time.Hour).expect(t, want...)
+	}
+}
+
+func TestDownTakesOverFromOtherAlerts(t *testing.T) {
+	path := steady(20*ms).with(second, 10*second, steady(50*ms).every(4, silent)).with(10*second, 20*second, silent)
+	r := newRig(t, unwarned(t, "auto")).play(path, 5*ms, 40*second)
+	r.expect(t, "congestion firing", "loss firing", "down firing", "congestion down", "loss down", "down recovered")
+}
+
+func TestOwnTroubleIsNotThePaths(t *testing.T) {
+	calm := steady(80 * ms)
+	stall := failing(probe.Skipped, nil)
+	for name, path := range map[string]fate{
+		"stall":                  calm.with(5*second, 10*second, stall),
+		"stall after a few lost": calm.with(4900*ms, 5*second, silent).with(5*second, 10*second, stall),
+		"receive buffer":         calm.with(5*second, 15*second, failing(probe.Dropped, nil)),
+	} {
+		t.Run(name, func(t *testing.T) { newRig(t, Defaults()).play(path, 5*ms, 20*second).expect(t) })
+	}
+}
+
+func TestSkippedIsNotCountedWhileDown(t *testing.T) {
+	stall := failing(probe.Skipped, nil)
+	r := newRig(t, Defaults()).play(silent.with(100*ms, 150*ms, stall).with(4*second, 5*second, stall), 5*ms, 6*second)
+	if status := r.Status(); !r.Down() || status.Skipped != 10 || status.LossRatio != 1 {
+		t.Errorf("status = %+v", status)
+	}
+}
