@@ -1,15 +1,9 @@
 package monitor
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 const (
-	// blockSize replies make a block: enough for steady quartiles, and few
-	// enough to fit between two bursts of traffic.
-	blockSize = 32
-	// firstBlockSize is smaller, so that there is a threshold almost at once.
+	// firstBlockSize is short of blockSize, so that there is a threshold almost at once.
 	firstBlockSize = 8
 	// eras is the number of steps in which the floor's memory slides.
 	eras = 30
@@ -28,20 +22,6 @@ const (
 	minMargin = 10 * time.Millisecond
 )
 
-// A level describes the RTTs of a block of replies. The zero value is no block.
-type level struct {
-	Median time.Duration `json:"median_ns"`
-	Upper  time.Duration `json:"upper_ns"`  // the upper quartile
-	Spread time.Duration `json:"spread_ns"` // the interquartile range
-}
-
-func calmer(a, b level) level {
-	if a.Upper == 0 || b.Upper != 0 && b.Upper < a.Upper {
-		return b
-	}
-	return a
-}
-
 // A baseline estimates a path's typical RTT when calm.
 //
 // Its anchor is the floor: the calmest block of replies in memory. The floor
@@ -49,12 +29,12 @@ func calmer(a, b level) level {
 // baseline is the average of the blocks that are calm beside the floor. Because
 // calm is never judged by the baseline itself, the baseline cannot creep.
 type baseline struct {
-	n                   int
+	n                   int // replies in the current block
 	lastReply, blockAge time.Duration
 	era                 time.Duration
 	rule                Threshold
+	history             history
 	calm
-	block [blockSize]time.Duration
 }
 
 // calm is the part of a baseline that outlives the process.
@@ -76,11 +56,11 @@ func (b *baseline) estimate() (rtt, threshold time.Duration) {
 	switch {
 	case b.rule.Absolute > 0:
 		return b.Typical.Median, b.rule.Absolute
-	case b.Blocks == 0:
+	case b.Typical.Median == 0:
 		return 0, 0
 	}
 	// A spread from few blocks may be too small by chance, so it counts for more.
-	spread := b.Typical.Spread + b.Typical.Spread/time.Duration(b.Blocks)
+	spread := b.Typical.Spread + b.Typical.Spread/time.Duration(max(b.Blocks, 1))
 	return b.Typical.Median, b.rule.over(b.Typical.Median, spread)
 }
 
@@ -89,26 +69,23 @@ func (b *baseline) estimate() (rtt, threshold time.Duration) {
 func (b *baseline) add(rtt, now, interval time.Duration) (complete bool) {
 	b.blockAge += min(now-b.lastReply, longestGap*interval)
 	b.lastReply = now
-	b.block[b.n] = max(rtt, 1)
+	b.history.add(rtt)
 	b.n++
-	return b.n == blockSize || b.n == firstBlockSize && b.Blocks == 0 || b.n >= medianOf && b.blockAge >= b.era
+	return b.n == blockSize || b.n == firstBlockSize && b.Typical.Median == 0 || b.n >= medianOf && b.blockAge >= b.era
 }
 
 // learn takes in the completed block, and reports whether a higher level has
 // now lasted long enough to become the baseline.
 func (b *baseline) learn() (rebaselined bool) {
-	rtts := b.block[:b.n]
-	slices.Sort(rtts)
-	upper := rtts[b.n*3/4]
-	block := level{Median: rtts[b.n/2], Upper: upper, Spread: upper - rtts[b.n/4]}
+	block := b.history.level(b.n)
 	floor := b.remember(block)
 	b.n, b.blockAge = 0, 0
 
 	rebaselined = floor.Upper > b.Typical.Upper+noiseSpreads*b.Typical.Spread
-	switch {
-	case rebaselined || !b.isCalm(b.Typical, floor):
-		b.Typical, b.Blocks = floor, 1
-	case b.isCalm(block, floor):
+	if rebaselined || !b.isCalm(b.Typical, floor) {
+		b.Typical, b.Blocks = floor, 0 // a stand-in, until a calm block comes
+	}
+	if b.isCalm(block, floor) {
 		b.Blocks = min(b.Blocks+1, calmBlocks)
 		n := time.Duration(b.Blocks)
 		b.Typical.Median += (block.Median - b.Typical.Median) / n

@@ -51,7 +51,7 @@ func (f *forecaster) update(r predictor.Reply) []predictor.Forecast {
 
 func (h *horizon) update(r predictor.Reply, next predictor.Forecast) {
 	seq, steps, rtt := uint32(r.Seq), uint32(len(h.pending)), float32(r.RTT)
-	p := &h.pending[seq%steps]
+	p := &h.pending[r.Seq%uint64(steps)]
 	if p.seq == seq && p.repeat > 0 {
 		h.checked++
 		h.model += square(p.rtt - rtt)
