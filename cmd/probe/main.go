@@ -31,6 +31,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		newReflect(),
 		newCheck(),
 	)
 	return root

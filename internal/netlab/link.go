@@ -22,7 +22,9 @@ func (l *Lab) Link(a, b *Host) (Interface, Interface) {
 	l.Helper()
 	l.links++
 	name := fmt.Sprintf("veth%d", l.links)
-	a.IP("link add %s type veth peer name %[1]s netns %s", name, b.path())
+	// The kernel acts on a new carrier at once only if the ends' indexes differ.
+	index := 100 + 2*int(l.links)
+	a.IP("link add %s index %d type veth peer name %[1]s index %[3]d netns %s", name, index, index+1, b.path())
 	end := func(h *Host, n byte) Interface {
 		i := Interface{
 			Host:      h,
@@ -43,7 +45,6 @@ func (l *Lab) Link(a, b *Host) (Interface, Interface) {
 	return near, far
 }
 
-// awaitCarrier waits for the kernel, which takes up to a second to act on a new carrier.
 func (i Interface) awaitCarrier() {
 	i.lab.Helper()
 	i.Do(func() error {

@@ -101,10 +101,7 @@ func (c *Codec) PutRequest(packet []byte, r Request) {
 }
 
 // PutReply writes r as the base packet, and leaves what follows it alone.
-func (c *Codec) PutReply(packet []byte, r Reply) {
-	c.putReply(packet, r, errorEstimate)
-	c.sign(packet)
-}
+func (c *Codec) PutReply(packet []byte, r Reply) { c.putReply(packet, r, errorEstimate) }
 
 func (c *Codec) putReply(packet []byte, r Reply, senderEstimate uint16) {
 	clear(packet[:c.size])
@@ -117,6 +114,7 @@ func (c *Codec) putReply(packet []byte, r Reply, senderEstimate uint16) {
 	be.PutUint64(packet[c.senderTime:], uint64(r.Time))
 	be.PutUint16(packet[c.senderEstimate:], senderEstimate)
 	packet[c.ttl] = r.TTL
+	c.sign(packet)
 }
 
 // ParseRequest reads a request. Nothing in STAMP marks a packet as a reply, so
