@@ -27,12 +27,14 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "probe",
 		Short:         "Measure RTT, forecast it, and warn of congestion before it crosses a threshold",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
 		newReflect(),
 		newCheck(),
+		newMan(),
 	)
 	return root
 }

@@ -98,14 +98,13 @@ func checkHostName(name string) error {
 		return errors.New("want one host, without a path or a prefix length")
 	case strings.ContainsAny(name, ", \t\n"):
 		return errors.New("want one host: give each target by itself")
-	case strings.Contains(name, ":") || strings.Trim(labels[len(labels)-1], "0123456789") == "":
+	case strings.Contains(name, ":") || strings.Trim(labels[len(labels)-1], digits) == "":
 		return errors.New("not a valid IP address")
 	case len(name) > maxName:
 		return fmt.Errorf("a host name has at most %d bytes", maxName)
 	}
 	for _, label := range labels {
-		const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
-		if label == "" || len(label) > maxLabel || label[0] == '-' || strings.Trim(label, allowed) != "" {
+		if label == "" || len(label) > maxLabel || label[0] == '-' || strings.Trim(label, letters+digits+"-_") != "" {
 			return errors.New("not a valid host name: want ASCII letters, digits and hyphens between dots")
 		}
 	}

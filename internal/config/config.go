@@ -16,13 +16,15 @@ import (
 	"probe/sink"
 )
 
-// Where the service keeps its files.
+// The service's paths, and its cap on the log.
 const (
 	ServiceFile         = "/etc/probe/probe.toml"
 	ServiceStatusSocket = "/run/probe/status.sock"
 	serviceOutput       = "/var/log/probe/probe.jsonl"
 	serviceRecorderDir  = "/var/log/probe/incidents"
 	serviceStateDir     = "/var/lib/probe"
+	// serviceOutputMaxSize holds a week of summaries from ten targets.
+	serviceOutputMaxSize = 500e6
 )
 
 // Limits on a configuration.
@@ -34,6 +36,8 @@ const (
 	// Names and labels are repeated in every line and every series.
 	maxLabels    = 16
 	maxTextBytes = 256
+	// maxLabelNameBytes keeps PROBE_LABEL_NAME within the journal's 64 bytes.
+	maxLabelNameBytes = 48
 )
 
 // A Config is everything that an agent is told.
@@ -43,26 +47,19 @@ type Config struct {
 	Hostname string
 	// Outputs is empty if none was asked for.
 	Outputs []string
-	// OutputMaxSize caps each output file together with its rotated copies.
+	// OutputMaxSize caps each output file together with its rotated parts. At
+	// zero files are not rotated.
 	OutputMaxSize int64
 	MaxRate       BitRate
 	// Duration is zero for a run without end.
 	Duration time.Duration
-	OnAlert  OnAlert
+	OnAlert  sink.CommandConfig
 	// Listen, StateDir, RecorderDir and StatusSocket are off when empty.
 	Listen          string
 	StateDir        string
 	RecorderDir     string
 	RecorderMaxSize int64
 	StatusSocket    string
-}
-
-// OnAlert is the command to run for alerts, if Command is not empty.
-type OnAlert struct {
-	Command  []string
-	States   []sink.State
-	Cooldown time.Duration
-	Timeout  time.Duration
 }
 
 // A Target is one path and all its settings. Targets share their slices, which

@@ -42,7 +42,7 @@ func (f *Flags) add(set *pflag.FlagSet, wanted func(*setting) bool) {
 	set.SortFlags = false
 	for i := range f.settings {
 		if s := &f.settings[i]; wanted(s) {
-			flag := set.VarPF(flagValue{f, s}, s.name, "", s.usage)
+			flag := set.VarPF(flagValue{f, s}, s.flag(), "", s.usage)
 			if s.kind == boolean.kind {
 				flag.NoOptDefVal = "true"
 			}

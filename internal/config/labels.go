@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,15 +26,21 @@ func parseLabels(in input) ([]sink.Label, error) {
 	var list []sink.Label
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		value, err := input{value: table[name]}.text()
-		if err == nil {
-			err = checkText(value)
-		}
-		if err != nil {
+		if err := cmp.Or(checkLabelName(name), err, checkText(value)); err != nil {
 			return nil, fmt.Errorf("label %s: %w", quote(name), err)
 		}
 		list = append(list, sink.Label{Name: name, Value: value})
 	}
 	return list, checkLabelCount(list)
+}
+
+// checkLabelName allows what serves as a JSON field, an environment variable
+// and a Prometheus label alike.
+func checkLabelName(name string) error {
+	if name == "" || len(name) > maxLabelNameBytes || strings.Trim(name, letters+digits+"_") != "" || !strings.Contains(letters, name[:1]) {
+		return fmt.Errorf("a label's name is a letter and then letters, digits and underscores, at most %d in all", maxLabelNameBytes)
+	}
+	return nil
 }
 
 func checkLabelCount(list []sink.Label) error {

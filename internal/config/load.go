@@ -18,14 +18,20 @@ type change struct {
 	apply func(*values)
 }
 
+// A selfExplained error already names the setting and its value.
+type selfExplained struct{ error }
+
 func newChange(s *setting, in input, at place) (change, error) {
 	apply, err := s.parse(in)
 	if err == nil {
 		return change{s.name, at, apply}, nil
 	}
+	if explained, ok := errors.AsType[selfExplained](err); ok {
+		return change{}, at.errorf("%w", explained.error)
+	}
 	subject := s.name
 	if at.file == nil {
-		subject = "--" + s.name
+		subject = "--" + s.flag()
 	}
 	if text, err := in.text(); err == nil {
 		subject += " " + quote(text)
@@ -89,6 +95,7 @@ func (f *Flags) Load(targets []string) (*Config, error) {
 func (f *Flags) agent(changes []change) *Config {
 	v := builtIn()
 	if f.service {
+		v.agent.OutputMaxSize = serviceOutputMaxSize
 		v.agent.StateDir = serviceStateDir
 		v.agent.RecorderDir = serviceRecorderDir
 		v.agent.StatusSocket = ServiceStatusSocket

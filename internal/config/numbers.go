@@ -51,8 +51,8 @@ func integer[V int | uint8 | uint32](kind string) syntax[V] {
 // mean octal.
 func parseInteger[V int | uint8 | uint32](text string) (V, error) {
 	base := 10
-	if digits, ok := strings.CutPrefix(strings.ToLower(text), "0x"); ok {
-		text, base = digits, 16
+	if hex, ok := strings.CutPrefix(strings.ToLower(text), "0x"); ok {
+		text, base = hex, 16
 	}
 	n, err := strconv.ParseUint(text, base, 32)
 	switch {
@@ -113,18 +113,30 @@ var bitRate = scalar("rate", func(text string) (BitRate, error) {
 	return BitRate(bits), nil
 })
 
-var byteSize = scalar("size", func(text string) (int64, error) {
-	// Less would not hold the files of one rotation or one incident.
-	const least = 1e6
-	bytes, ok := parseQuantity(text, "b")
-	if !ok || bytes < least {
-		return 0, errors.New("want a size of 1MB or more, such as 100MB or 2GiB")
+// byteSize is a size of at least least, or else 0 where that means no limit.
+func byteSize(least int64, mayBeZero bool) syntax[int64] {
+	return scalar("size", func(text string) (int64, error) {
+		if mayBeZero && text == "0" {
+			return 0, nil
+		}
+		bytes, ok := parseQuantity(text, "b")
+		if !ok || int64(bytes) < least {
+			return 0, fmt.Errorf("want a size of %s or more, such as 100MB or 2GiB", formatSize(least))
+		}
+		return int64(bytes), nil
+	}).shownBy(formatSize)
+}
+
+func formatSize(bytes int64) string {
+	switch {
+	case bytes == 0:
+		return ""
+	case bytes%(1<<20) == 0:
+		return fmt.Sprint(bytes>>20, "MiB")
 	}
-	return int64(bytes), nil
-}).shownBy(func(bytes int64) string {
 	number, prefix := scaled(float64(bytes))
 	return number + prefix + "B"
-})
+}
 
 // parseQuantity reads a number above 0, a decimal or binary prefix, and unit.
 func parseQuantity(text, unit string) (float64, bool) {

@@ -7,12 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-shellwords"
+	"github.com/kballard/go-shellquote"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -55,7 +54,7 @@ func parseOutput(in input) (string, error) {
 	spec, _ := in.value.(string)
 	spec = strings.TrimSpace(spec)
 	if err := sink.CheckOutput(spec); err != nil {
-		return "", errors.Unwrap(err) // the caller names the output
+		return "", selfExplained{err}
 	}
 	if spec == "-" || strings.Contains(spec, "://") {
 		return spec, nil
@@ -63,45 +62,38 @@ func parseOutput(in input) (string, error) {
 	return in.resolve(spec), nil
 }
 
-var command = syntax[[]string]{kind: "command", parse: func(in input) ([]string, error) {
-	words, err := commandWords(in)
-	if err != nil || len(words) == 0 {
-		return nil, err
-	}
-	if strings.Contains(words[0], "/") {
-		words[0] = in.resolve(words[0])
-	}
-	// A mistake here would otherwise show only at the first alert.
-	if _, err := exec.LookPath(words[0]); err != nil {
-		return nil, fmt.Errorf("cannot run %q: %w", words[0], rootCause(err))
-	}
-	return words, nil
-}}
-
-// commandWords takes a list as it is, and splits a line as a shell would but
-// expands nothing.
-func commandWords(in input) ([]string, error) {
+// command is a line that sink splits into words, or a list of those words.
+var command = syntax[string]{kind: "command", parse: func(in input) (string, error) {
 	line, ok := in.value.(string)
 	if !ok {
-		return parseAll(in.items(), input.text)
+		words, err := parseAll(in.items(), input.text)
+		if err != nil {
+			return "", err
+		}
+		line = shellquote.Join(words...)
 	}
-	var parser shellwords.Parser
-	words, err := parser.Parse(line)
-	switch {
-	case err != nil:
-		return nil, errors.New("a quote is not closed, or a bracket is not quoted")
-	case parser.Position >= 0:
-		return nil, errors.New("no shell runs the command: quote ; & | < and >, or put them in a script")
+	line = strings.TrimSpace(line)
+	if words, _ := shellquote.Split(line); len(words) > 0 && strings.Contains(words[0], "/") && in.resolve(words[0]) != words[0] {
+		line = shellquote.Join(in.dir+"/") + line
 	}
-	return words, nil
-}
+	alone := builtIn().agent.OnAlert
+	alone.Line = line
+	if err := alone.Validate(); err != nil {
+		return "", selfExplained{err}
+	}
+	return line, nil
+}}
 
 var keyFile = syntax[[]byte]{kind: "file", parse: func(in input) ([]byte, error) {
 	name, err := path("file").parse(in)
 	if err != nil || name == "" {
 		return nil, err
 	}
-	return ReadKey(name)
+	key, err := ReadKey(name)
+	if err != nil {
+		return nil, selfExplained{err}
+	}
+	return key, nil
 }}
 
 // ReadKey reads a STAMP key: the file's text, without the white space around it.
@@ -141,9 +133,6 @@ func readText(name string, limit int) ([]byte, error) {
 // rootCause drops the operation and the unquoted path from an error.
 func rootCause(err error) error {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	if e, ok := errors.AsType[*exec.Error](err); ok {
 		return e.Err
 	}
 	return err

@@ -17,6 +17,14 @@ type setting struct {
 	show func(*values) string
 }
 
+// flag is the name on the command line, which takes labels one at a time.
+func (s *setting) flag() string {
+	if s.name == "labels" {
+		return "label"
+	}
+	return s.name
+}
+
 // An input is a value as the user gave it.
 type input struct {
 	// value is a flag's text, or whatever TOML decodes to.

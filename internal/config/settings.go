@@ -6,10 +6,14 @@ import (
 	"time"
 
 	"probe/internal/monitor"
+	"probe/internal/recorder"
 	"probe/predictor"
 	"probe/probe"
 	"probe/sink"
 )
+
+// minOutputSize leaves each of a file's parts room for hundreds of lines.
+const minOutputSize = 1e6
 
 // values is what settings write to.
 type values struct {
@@ -21,9 +25,8 @@ func builtIn() values {
 	return values{
 		agent: Config{
 			MaxRate:         10e6,
-			OutputMaxSize:   500e6,
-			RecorderMaxSize: 100e6,
-			OnAlert: OnAlert{
+			RecorderMaxSize: recorder.DefaultSize,
+			OnAlert: sink.CommandConfig{
 				States:  []sink.State{sink.Predicted, sink.Firing, sink.Resolved},
 				Timeout: 10 * time.Second,
 			},
@@ -44,7 +47,7 @@ const (
 	perMonitor       // to a target, and to a recording too
 )
 
-// settings is the table of all settings. A name is both the flag and the key.
+// settings is the table of all settings, by their keys.
 func settings() []setting {
 	return []setting{
 		define(perTarget, "interval", duration, func(v *values) *time.Duration { return &v.target.Probe.Interval },
@@ -93,8 +96,8 @@ func settings() []setting {
 
 		define(perAgent, "output", outputs, func(v *values) *[]string { return &v.agent.Outputs },
 			"where JSON lines go: - (standard output), a file, tcp://, udp:// or unix://; repeatable"),
-		define(perAgent, "output-max-size", byteSize, func(v *values) *int64 { return &v.agent.OutputMaxSize },
-			"disk space for each output file and its rotated copies"),
+		define(perAgent, "output-max-size", byteSize(minOutputSize, true), func(v *values) *int64 { return &v.agent.OutputMaxSize },
+			"rotate each output file, to keep it and its older parts within this size"),
 		define(perAgent, "listen", listenAddress, func(v *values) *string { return &v.agent.Listen },
 			"serve /metrics and /healthz here, as in 127.0.0.1:9862"),
 		define(perAgent, "max-rate", bitRate, func(v *values) *BitRate { return &v.agent.MaxRate },
@@ -103,7 +106,7 @@ func settings() []setting {
 			"stop after this long"),
 		define(perAgent, "hostname", displayName, func(v *values) *string { return &v.agent.Hostname },
 			"name of this host in events, if not the system's"),
-		define(perAgent, "on-alert", command, func(v *values) *[]string { return &v.agent.OnAlert.Command },
+		define(perAgent, "on-alert", command, func(v *values) *string { return &v.agent.OnAlert.Line },
 			"program and arguments to run for each alert, without a shell"),
 		define(perAgent, "on-alert-states", listOf(oneOf("states", sink.Predicted, sink.Firing, sink.Resolved)), func(v *values) *[]sink.State { return &v.agent.OnAlert.States },
 			"states that the program runs for; resolved always follows what it ran for"),
@@ -115,7 +118,7 @@ func settings() []setting {
 			"save baselines and models here, so that a restart is warm"),
 		define(perAgent, "recorder-dir", path("directory"), func(v *values) *string { return &v.agent.RecorderDir },
 			"save the probes around each incident here"),
-		define(perAgent, "recorder-max-size", byteSize, func(v *values) *int64 { return &v.agent.RecorderMaxSize },
+		define(perAgent, "recorder-max-size", byteSize(recorder.MinSize, false), func(v *values) *int64 { return &v.agent.RecorderMaxSize },
 			"disk space for saved incidents"),
 		define(perAgent, "status-socket", socketPath, func(v *values) *string { return &v.agent.StatusSocket },
 			"answer probe status on this Unix socket"),

@@ -12,6 +12,11 @@ import (
 	"unicode/utf8"
 )
 
+const (
+	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	digits  = "0123456789"
+)
+
 var boolean = scalar("bool", func(text string) (bool, error) {
 	on, err := strconv.ParseBool(text)
 	if err != nil {
