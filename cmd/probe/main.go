@@ -34,6 +34,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newReflect(),
 		newCheck(),
+		newReplay(),
 		newMan(),
 	)
 	return root
