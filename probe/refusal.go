@@ -15,7 +15,7 @@ type icmpError struct {
 	errno syscall.Errno
 }
 
-func (e *icmpError) Error() string { return e.text }
+func (e *icmpError) Error() string { return "ICMP " + e.text + " (" + e.errno.Error() + ")" }
 func (e *icmpError) Unwrap() error { return e.errno }
 
 var (

@@ -10,9 +10,9 @@ const (
 	// maxBurst is the most probes that leave back to back. More would build the
 	// very queue that they are to measure.
 	maxBurst = 32
-	// startDelay comes before an interval's first burst. The kernel takes a moment
+	// StartDelay comes before the first probe. The kernel takes a moment
 	// to start stamping packets, and targets that are added together start together.
-	startDelay = 20 * time.Millisecond
+	StartDelay = 20 * time.Millisecond
 )
 
 // A rota deals the targets of one interval into bursts, spread over it.
@@ -24,7 +24,7 @@ type rota struct {
 // newRota starts from now, so that the bursts of two intervals, or of two
 // agents, coincide only by chance.
 func newRota(interval, now time.Duration) *rota {
-	return &rota{interval: interval, origin: now + startDelay}
+	return &rota{interval: interval, origin: now + StartDelay}
 }
 
 // free returns the first burst with room for a target.

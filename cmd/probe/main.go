@@ -32,6 +32,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		newRun(),
 		newReflect(),
 		newCheck(),
 		newReplay(),
