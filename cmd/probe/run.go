@@ -64,7 +64,7 @@ func runAgent(ctx context.Context, cfg *config.Config, opt agent.Options) error 
 		defer stop()
 	}
 	opt.Version, opt.Stdout = version(), os.Stdout
-	if len(cfg.Outputs) <= 1 && cfg.Listen == "" && len(cfg.OnAlert.Command) == 0 {
+	if len(cfg.Outputs) <= 1 && cfg.Listen == "" && len(cfg.OnAlert.Line) == 0 {
 		opt.Stdout = onlyReader{os.Stdout, stop}
 	}
 
