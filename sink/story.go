@@ -16,6 +16,7 @@ type story struct {
 	warned   int // congestion episodes that a warning came before
 	unproven int // warnings that nothing came of
 	peak     time.Duration
+	cutShort bool // its last episode ended only because probing did
 }
 
 // A thread is the part of a story that is about one kind of alert.
@@ -30,7 +31,7 @@ type thread struct {
 // add reports whether a is news.
 func (s *story) add(a *Alert) bool {
 	s.Add(a)
-	s.origin = a.Origin
+	s.origin, s.cutShort = a.Origin, a.Reason == Stopped || a.Reason == Removed
 	t := s.threads[a.Kind]
 	if t == nil {
 		t = &thread{told: true}
@@ -78,7 +79,11 @@ func (s *story) sentence() string {
 	if s.unproven > 0 {
 		parts = append(parts, count(s.unproven, "warning")+" that no congestion followed")
 	}
-	return fmt.Sprintf("%s: incident over after %s: %s", s.origin.Target, span(s.last.Sub(s.first).Abs()), strings.Join(parts, "; "))
+	ending := "over"
+	if s.cutShort {
+		ending = "still open when probing stopped,"
+	}
+	return fmt.Sprintf("%s: incident %s after %s: %s", s.origin.Target, ending, span(s.last.Sub(s.first).Abs()), strings.Join(parts, "; "))
 }
 
 func times(n int) string {
