@@ -1,0 +1,211 @@
+package view
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"probe/sink"
+)
+
+const (
+	labelWidth = len(" 0.025 ms ")
+	// chartFoot is the lines under the plot: alerts, axis and times.
+	chartFoot = 3
+	// minChartHeight leaves three rows for the plot.
+	minChartHeight = chartFoot + 3
+	// cellsPerTick is two seconds at the finest step.
+	cellsPerTick = 20
+	// bridgedSteps is the longest gap that a line is drawn across. Jitter leaves
+	// gaps of one step where each has a single probe.
+	bridgedSteps = 2
+)
+
+// A chart draws one target's past, with the present near its right edge.
+type chart struct {
+	*past
+	episodes  []*episode
+	threshold float64
+	width     int // of the plot, in cells
+	zoom      int // dots a step
+	first     int // the step at the left edge
+	ahead     int // steps from a forecast's making to its probe's reply
+	scale     scale
+}
+
+func drawChart(p *past, episodes []*episode, threshold time.Duration, width, height int) []string {
+	c := chart{past: p, episodes: episodes, threshold: inMilliseconds(threshold), width: max(width-labelWidth-2, 1)}
+	dots := c.width * dotsAcross
+	c.zoom = (dots + trackSteps - 1) / trackSteps
+	c.ahead = int(p.foresight() / p.stepTime())
+	c.first = p.newest + min(c.ahead, dots/c.zoom/4) + 1 - dots/c.zoom
+	low, high := c.extent()
+	plot := newCanvas(c.width, height-chartFoot)
+	c.scale = newScale(low, high, len(plot))
+	c.drawThreshold(plot)
+	c.drawForecast(plot)
+	c.drawRTT(plot)
+
+	var lines []string
+	for row := len(plot) - 1; row >= 0; row-- {
+		lines = append(lines, c.label(row)+render(plot[row]))
+	}
+	return append(append(lines, faint.Render(fmt.Sprintf("%*s │", labelWidth-1, "alerts"))+render(c.marks())), c.timeAxis()...)
+}
+
+// foresight is how far ahead the forecast that is drawn looks.
+func (p *past) foresight() time.Duration { return time.Duration(p.horizon) * p.interval }
+
+func (c *chart) x(step int) int { return (step - c.first) * c.zoom }
+
+// extent is the range of what is in sight, but for the forecast: a wild one
+// must not flatten what was measured.
+func (c *chart) extent() (low, high float64) {
+	low, high = math.Inf(1), max(c.threshold, 0.1)
+	if c.threshold > 0 {
+		low = c.threshold
+	}
+	for i := c.first; i <= c.newest; i++ {
+		if s := c.at(i); s.high > 0 {
+			low, high = min(low, float64(s.low)), max(high, float64(s.high))
+		}
+	}
+	if math.IsInf(low, 1) {
+		low = 0
+	}
+	return low, high
+}
+
+func (c *chart) thresholdRow() int {
+	if c.threshold == 0 {
+		return -1
+	}
+	return c.scale.dot(c.threshold) / dotsUp
+}
+
+func (c *chart) drawThreshold(plot canvas) {
+	if row := c.thresholdRow(); row >= 0 {
+		for x := range plot[row] {
+			plot[row][x] = cell{'╌', &yellow}
+		}
+	}
+}
+
+// drawForecast puts each forecast at the time that it was for, as loose dots.
+func (c *chart) drawForecast(plot canvas) {
+	for i := c.first - c.ahead; i <= c.newest; i++ {
+		if forecast := c.at(i).forecast; forecast > 0 {
+			plot.dot(c.x(i+c.ahead), c.scale.dot(float64(forecast)), &cyan)
+		}
+	}
+}
+
+// drawRTT draws each step from its least to its greatest RTT, so that no spike
+// is lost, and joins it to the step before.
+func (c *chart) drawRTT(plot canvas) {
+	before := c.first - bridgedSteps - 1
+	for i := c.first; i <= c.newest; i++ {
+		s := c.at(i)
+		if s.high == 0 {
+			continue
+		}
+		low, high, from := c.scale.dot(float64(s.low)), c.scale.dot(float64(s.high)), i
+		if b := c.at(before); i-before <= bridgedSteps {
+			low, high, from = min(low, c.scale.dot(float64(b.high))+1), max(high, c.scale.dot(float64(b.low))-1), before+1
+		}
+		for y := low; y <= high; y++ {
+			style := &green
+			if row := c.thresholdRow(); row >= 0 && y/dotsUp > row {
+				style = &red
+			}
+			for x := c.x(from); x < c.x(i+1); x++ {
+				plot.dot(x, y, style)
+			}
+		}
+		before = i
+	}
+}
+
+func (c *chart) label(row int) string {
+	value, style := c.scale.value(row), faint
+	switch threshold := c.thresholdRow(); {
+	case row == threshold:
+		value, style = c.threshold, yellow
+	case row%2 == 1:
+		return spaces(labelWidth) + faint.Render("│")
+	}
+	// Four digits tell the rows apart, and hide the error of their sum.
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 4, 64), 64)
+	return style.Render(fmt.Sprintf("%*s ms ", labelWidth-4, strconv.FormatFloat(rounded, 'f', -1, 64))) + faint.Render("┤")
+}
+
+// marks is the line under the plot that shows alerts and lost probes.
+func (c *chart) marks() []cell {
+	cells := make([]cell, c.width)
+	cellOf := func(t time.Time) int {
+		step := c.newest
+		if !t.IsZero() {
+			step = min(int(t.Sub(c.zero)/c.stepTime()), step)
+		}
+		return c.x(step) / dotsAcross
+	}
+	fill := func(from, to int, mark cell) {
+		for x := max(from, 0); x <= min(to, c.width-1); x++ {
+			cells[x] = mark
+		}
+	}
+	for _, e := range c.episodes {
+		switch {
+		case e.kind == sink.Down:
+			fill(cellOf(e.opened), cellOf(e.resolved), cell{'━', &magenta})
+		case e.kind == sink.Congestion && e.fired.IsZero():
+			fill(cellOf(e.opened), cellOf(e.resolved), cell{'┄', &yellow})
+		case e.kind == sink.Congestion:
+			fill(cellOf(e.opened), cellOf(e.fired), cell{'┄', &yellow})
+			fill(cellOf(e.fired), cellOf(e.resolved), cell{'━', &red})
+		}
+	}
+	for i := c.first; i <= c.newest; i++ {
+		if c.at(i).lost {
+			fill(c.x(i)/dotsAcross, c.x(i)/dotsAcross, cell{'×', &magenta})
+		}
+	}
+	for _, e := range c.episodes {
+		if e.kind != sink.Congestion {
+			continue
+		}
+		warned, fired := cellOf(e.opened), cellOf(e.fired)
+		if !e.fired.IsZero() {
+			fill(fired, fired, cell{'▲', &red})
+			warned = min(warned, fired-1) // a short lead time still shows
+		}
+		if !e.opened.Equal(e.fired) {
+			fill(warned, warned, cell{'△', &yellow})
+		}
+	}
+	return cells
+}
+
+func (c *chart) timeAxis() []string {
+	axis, times := []rune(strings.Repeat("─", c.width)), []byte(spaces(labelWidth+1+c.width+1))
+	tickTime := c.stepTime() * cellsPerTick * dotsAcross / time.Duration(c.zoom)
+	for x, ago := c.x(c.newest)/dotsAcross, time.Duration(0); x >= 0; x, ago = x-cellsPerTick, ago+tickTime {
+		text := "now"
+		if ago > 0 {
+			text = (-ago).Round(100 * time.Millisecond).String()
+		}
+		axis[x] = '┬'
+		copy(times[max(labelWidth+1+x-len(text)/2, 0):], text)
+	}
+	return []string{faint.Render(spaces(labelWidth) + "└" + string(axis)), faint.Render(string(times))}
+}
+
+func legend(p *past) string {
+	forecast := " forecast"
+	if p.horizon > 0 {
+		forecast += " made " + p.foresight().String() + " before"
+	}
+	return " " + green.Render("⠤⠒") + " RTT  " + cyan.Render("⠂⠂") + forecast + "  " + yellow.Render("╌╌") + " threshold "
+}
