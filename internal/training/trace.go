@@ -59,5 +59,8 @@ func (d dice) scale(low, high float64) float64 { return low * math.Pow(high/low,
 
 func (d dice) oneOf(values ...float64) float64 { return values[d.IntN(len(values))] }
 
-// pareto draws from the heavy-tailed law of on and off times, with shape 1.5.
-func (d dice) pareto(mean float64) float64 { return mean / 3 * math.Exp(d.ExpFloat64()/1.5) }
+func (d dice) pareto(mean float64) float64 { return Pareto(d.ExpFloat64(), mean) }
+
+// Pareto turns a draw from the unit exponential law into one from the
+// heavy-tailed law of on and off times, whose shape is 1.5.
+func Pareto(exponential, mean float64) float64 { return mean / 3 * math.Exp(exponential/1.5) }
