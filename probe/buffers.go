@@ -10,10 +10,10 @@ import (
 // inspect looks for trouble in a socket's own buffers, which must not pass for
 // trouble on a path.
 func (sh *shard) inspect(sock *socket, now time.Duration) {
-	before, since := sock.buffers, sock.inspected
-	sock.buffers, sock.inspected = mmsg.ReadBuffers(sock.fd), now
+	before := sock.buffers
+	sock.buffers = mmsg.ReadBuffers(sock.fd)
 	if sock.buffers.Drops != before.Drops {
-		sh.markOverflowed(sock, since)
+		sh.markOverflowed(sock)
 	}
 	// Half of the buffer is several bursts' worth, so there is time to act.
 	if queued := sock.buffers.Queued; !sock.spare && queued > sock.buffers.Limit/2 && queued > before.Queued {
@@ -21,15 +21,15 @@ func (sh *shard) inspect(sock *socket, now time.Duration) {
 	}
 }
 
-// markOverflowed notes the probes whose replies could have come since the given
-// time. Those that time out are Dropped, not Lost.
-func (sh *shard) markOverflowed(sock *socket, since time.Duration) {
+// markOverflowed notes the probes whose replies could have come since the last
+// look: any that no reply had overtaken. Those that time out are Dropped, not Lost.
+func (sh *shard) markOverflowed(sock *socket) {
 	for _, s := range sh.active {
 		if s.socket != sock {
 			continue
 		}
 		for r := range s.ledger.inFlight {
-			if r.sent < since-2*s.lastRTT-Tick {
+			if r.sent < s.answeredSent {
 				break
 			}
 			r.overflowed = true

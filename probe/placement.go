@@ -69,7 +69,7 @@ func (s *Session) moveTo(sock *socket, now time.Duration) {
 func (sh *shard) openSocket(now time.Duration) (*socket, error) {
 	sock, err := sh.prober.open(sh.kind)
 	if err == nil {
-		sock.opened, sock.lastSend, sock.inspected = now, now, now
+		sock.opened, sock.lastSend = now, now
 		sh.sockets = append(sh.sockets, sock)
 	}
 	return sock, err

@@ -26,9 +26,9 @@ type Session struct {
 	told      time.Duration // the time that the observer has been told up to
 
 	// The last probe, by slot, that has been answered.
-	answeredSlot      uint64
-	answeredSent      time.Duration
-	lastRTT, leastRTT time.Duration
+	answeredSlot uint64
+	answeredSent time.Duration
+	leastRTT     time.Duration
 
 	placement
 }
@@ -121,7 +121,7 @@ func (s *Session) answered(r *record, e *event) {
 	if s.leastRTT == 0 || e.rtt < s.leastRTT {
 		s.leastRTT = e.rtt
 	}
-	s.lastRTT, s.silentSince = e.rtt, 0
+	s.silentSince = 0
 }
 
 // tell keeps time from going back, as it would for a packet that was stamped

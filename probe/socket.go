@@ -44,8 +44,7 @@ type socket struct {
 	// after they were sent, having waited for ARP or neighbour discovery.
 	releaseStart, releaseEnd time.Duration
 
-	buffers   mmsg.Buffers
-	inspected time.Duration // when buffers was read
+	buffers mmsg.Buffers // as of the last step
 }
 
 // A permissionError says what to run to be allowed something.

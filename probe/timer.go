@@ -15,6 +15,7 @@ import (
 type timer struct {
 	file *os.File
 	conn syscall.RawConn
+	fd   uintptr
 	zero time.Duration // the run's start on CLOCK_MONOTONIC
 }
 
@@ -23,7 +24,7 @@ func newTimer(start time.Time) (*timer, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("timerfd_create", err)
 	}
-	t := &timer{file: os.NewFile(uintptr(fd), "timer"), zero: monotonicAt(start)}
+	t := &timer{file: os.NewFile(uintptr(fd), "timer"), fd: uintptr(fd), zero: monotonicAt(start)}
 	t.conn, err = t.file.SyscallConn()
 	return t, err
 }
@@ -47,10 +48,8 @@ func (t *timer) run(step func()) {
 	_ = t.conn.Read(func(uintptr) bool { step(); return false })
 }
 
-// set replaces the time of the next step.
-func (t *timer) set(at time.Duration) {
-	_ = t.conn.Control(func(fd uintptr) { mmsg.SetTimer(fd, t.zero+at) })
-}
+// set replaces the time of the next step. It must not be called after close.
+func (t *timer) set(at time.Duration) { mmsg.SetTimer(t.fd, t.zero+at) }
 
 // close returns when run has.
 func (t *timer) close() { _ = t.file.Close() }
