@@ -24,20 +24,21 @@ type episode struct {
 // episodes holds the latest episodes, oldest first.
 type episodes struct {
 	all      []*episode
-	byTarget map[string][]*episode
+	byTarget map[*sink.Origin][]*episode
 }
 
 func (l *episodes) add(a *sink.Alert) {
-	own := l.byTarget[a.Target]
-	i := slices.IndexFunc(own, func(e *episode) bool { return e.id == a.ID })
-	if i >= 0 {
-		own[i].update(a)
-		return
+	own := l.byTarget[a.Origin]
+	for _, known := range [][]*episode{own, l.all} {
+		if i := slices.IndexFunc(known, func(e *episode) bool { return e.id == a.ID }); i >= 0 {
+			known[i].update(a)
+			return
+		}
 	}
 	e := &episode{id: a.ID, target: sink.Printable(a.Target), kind: a.Kind, opened: a.Time}
 	e.update(a)
 	l.all = last(append(l.all, e), keptEpisodes)
-	l.byTarget[a.Target] = last(append(own, e), keptEpisodes)
+	l.byTarget[a.Origin] = last(append(own, e), keptEpisodes)
 }
 
 func (e *episode) update(a *sink.Alert) {
@@ -66,13 +67,17 @@ func onset(a *sink.Alert) string {
 }
 
 func outcome(a *sink.Alert) string {
+	text := "lasted " + seconds(a.Duration)
 	switch {
 	case a.Reason == sink.NeverCame:
-		return "never came"
-	case a.Kind == sink.Congestion:
-		return join("peak "+millis(a.Peak), string(a.Reason)+" after "+seconds(a.Duration))
+		return string(a.Reason)
+	case a.Reason != sink.Recovered:
+		text += ", then " + string(a.Reason)
 	}
-	return string(a.Reason) + " after " + seconds(a.Duration)
+	if a.Kind == sink.Congestion {
+		return join("peak "+millis(a.Peak), text)
+	}
+	return text
 }
 
 func join(parts ...string) string {

@@ -23,7 +23,7 @@ func newScale(low, high float64, rows int) scale {
 // roundUp returns the first round number from x on.
 func roundUp(x float64) float64 {
 	power := math.Pow(10, math.Floor(math.Log10(x)))
-	for _, digits := range []float64{1, 1.5, 2, 2.5, 3, 4, 5, 6, 8} {
+	for _, digits := range []float64{1, 1.5, 2, 2.5, 3, 4, 5, 7.5} {
 		if digits*power >= x {
 			return digits * power
 		}

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -31,7 +32,7 @@ type screen struct {
 }
 
 func newScreen(v *View) *screen {
-	return &screen{view: v, episodes: episodes{byTarget: map[string][]*episode{}}}
+	return &screen{view: v, episodes: episodes{byTarget: map[*sink.Origin][]*episode{}}}
 }
 
 func (s *screen) Init() tea.Cmd { return func() tea.Msg { return frameMsg{} } }
@@ -89,14 +90,15 @@ func (s *screen) selected() int {
 }
 
 func (s *screen) refresh() {
-	for range len(s.view.alerts) {
-		s.episodes.add(<-s.view.alerts)
-	}
 	if s.paused {
 		return
 	}
+	for range len(s.view.alerts) {
+		s.episodes.add(<-s.view.alerts)
+	}
 	s.rows = slices.Clone(s.view.statuses())
-	s.view.keepOnly(s.rows)
+	s.view.follow(s.rows)
+	maps.DeleteFunc(s.episodes.byTarget, func(origin *sink.Origin, _ []*episode) bool { return s.view.track(origin) == nil })
 	// Rows keep their places, unless that could leave trouble out of sight.
 	if s.layout().rows < len(s.rows) {
 		slices.SortStableFunc(s.rows, func(a, b sink.Status) int {
@@ -133,7 +135,7 @@ func (s *screen) View() tea.View {
 	if l.chart > 0 && len(s.rows) > 0 {
 		row := &s.rows[selected]
 		lines = append(lines, rule(bold.Render(title(row.Origin)), legend(&s.past), s.width))
-		lines = append(lines, drawChart(&s.past, s.episodes.byTarget[row.Target], row.Threshold, s.width, l.chart)...)
+		lines = append(lines, drawChart(&s.past, s.episodes.byTarget[row.Origin], row.Threshold, s.width, l.chart)...)
 		lines = append(lines, rule(bold.Render("Alerts"), " "+join(predicted.paint("predicted"), congested.paint("firing"), magenta.Render("× lost"))+" ", s.width))
 		for _, e := range slices.Backward(last(s.episodes.all, l.alerts)) {
 			lines = append(lines, e.line(t.nameWidth))

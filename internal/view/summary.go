@@ -31,6 +31,13 @@ func WriteSummary(w io.Writer, statuses []sink.Status) error {
 	return err
 }
 
+func times(n uint64) string {
+	if n == 1 {
+		return "once"
+	}
+	return count(n, "time")
+}
+
 func title(o *sink.Origin) string {
 	if address(o) == "" {
 		return sink.Printable(o.Target)
@@ -39,9 +46,11 @@ func title(o *sink.Origin) string {
 }
 
 func probesSummary(s *sink.Status) string {
+	text := fmt.Sprintf("%s sent, %d received", count(s.Sent, "probe"), s.Received)
 	// Probes still in flight are neither received nor lost.
-	loss := 100 * float64(s.Lost) / float64(max(s.Received+s.Lost, 1))
-	text := fmt.Sprintf("%s sent, %d received, %.3g%% loss", count(s.Sent, "probe"), s.Received, loss)
+	if settled := s.Received + s.Lost; settled > 0 {
+		text += fmt.Sprintf(", %.3g%% loss", 100*float64(s.Lost)/float64(settled))
+	}
 	for _, rare := range []struct {
 		n    uint64
 		what string
@@ -69,7 +78,7 @@ func alertsSummary(s *sink.Status) string {
 	var parts []string
 	w := s.Warnings
 	if w.Episodes > 0 {
-		parts = append(parts, fmt.Sprintf("congested %s for %s", count(w.Episodes, "time"), seconds(s.Congested)))
+		parts = append(parts, fmt.Sprintf("congested %s for %s", times(w.Episodes), seconds(s.Congested)))
 	}
 	if w.Right > 0 {
 		parts = append(parts, fmt.Sprintf("%d predicted with a mean lead time of %s", w.Right, millis(w.MeanLead)))
@@ -78,10 +87,10 @@ func alertsSummary(s *sink.Status) string {
 		parts = append(parts, count(w.Wrong, "false warning"))
 	}
 	if s.LossEpisodes > 0 {
-		parts = append(parts, "lossy "+count(s.LossEpisodes, "time"))
+		parts = append(parts, "lossy "+times(s.LossEpisodes))
 	}
 	if s.DownEpisodes > 0 {
-		parts = append(parts, "down "+count(s.DownEpisodes, "time"))
+		parts = append(parts, "down "+times(s.DownEpisodes))
 	}
 	if parts == nil {
 		return "no alerts"

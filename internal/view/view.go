@@ -6,7 +6,8 @@ import (
 	"context"
 	"io"
 	"os"
-	"sync"
+	"slices"
+	"sync/atomic"
 
 	tea "charm.land/bubbletea/v2"
 	"golang.org/x/sys/unix"
@@ -24,7 +25,7 @@ const alertQueue = 4096
 type View struct {
 	statuses func() []sink.Status
 	screen   io.Writer
-	tracks   sync.Map // *sink.Origin to *track
+	tracks   atomic.Pointer[map[*sink.Origin]*track]
 	alerts   chan *sink.Alert
 	logTail
 }
@@ -32,7 +33,9 @@ type View struct {
 // New returns a view that draws on screen. It calls statuses for each frame.
 // When it ends, the log's last lines and all later ones go to log.
 func New(statuses func() []sink.Status, screen, log io.Writer) *View {
-	return &View{statuses: statuses, screen: screen, alerts: make(chan *sink.Alert, alertQueue), logTail: logTail{after: log}}
+	v := &View{statuses: statuses, screen: screen, alerts: make(chan *sink.Alert, alertQueue), logTail: logTail{after: log}}
+	v.tracks.Store(new(map[*sink.Origin]*track))
+	return v
 }
 
 // Run shows the view until the user quits or ctx ends, neither of which is an
@@ -56,7 +59,11 @@ func keyboard() io.Reader {
 }
 
 // Sample implements [sink.Sink].
-func (v *View) Sample(s *sink.Sample) { v.track(s.Origin).add(s) }
+func (v *View) Sample(s *sink.Sample) {
+	if t := v.track(s.Origin); t != nil {
+		t.add(s)
+	}
+}
 
 // Summary implements [sink.Sink].
 func (v *View) Summary(*sink.Summary) {}
@@ -70,23 +77,22 @@ func (v *View) Alert(a *sink.Alert) {
 	}
 }
 
-func (v *View) track(origin *sink.Origin) *track {
-	t, ok := v.tracks.Load(origin)
-	if !ok {
-		t, _ = v.tracks.LoadOrStore(origin, new(track))
-	}
-	return t.(*track)
-}
+// track returns nil for a target that no frame has shown yet.
+func (v *View) track(origin *sink.Origin) *track { return (*v.tracks.Load())[origin] }
 
-// keepOnly forgets the targets that were removed, or have a new address.
-func (v *View) keepOnly(statuses []sink.Status) {
-	current := make(map[any]bool, len(statuses))
-	for _, s := range statuses {
-		current[s.Origin] = true
+// follow keeps a track for each of these targets, and for no other. The map is
+// replaced rather than changed, so that the probe loop reads it without a lock.
+func (v *View) follow(statuses []sink.Status) {
+	isNew := func(s sink.Status) bool { return v.track(s.Origin) == nil }
+	if len(statuses) == len(*v.tracks.Load()) && !slices.ContainsFunc(statuses, isNew) {
+		return
 	}
-	for origin := range v.tracks.Range {
-		if !current[origin] {
-			v.tracks.Delete(origin)
+	tracks := make(map[*sink.Origin]*track, len(statuses))
+	for _, s := range statuses {
+		tracks[s.Origin] = v.track(s.Origin)
+		if isNew(s) {
+			tracks[s.Origin] = new(track)
 		}
 	}
+	v.tracks.Store(&tracks)
 }
