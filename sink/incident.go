@@ -2,8 +2,8 @@ package sink
 
 import "time"
 
-// incidentGap is the quiet that ends an incident.
-const incidentGap = 30 * time.Second
+// IncidentGap is the quiet that ends an incident.
+const IncidentGap = 30 * time.Second
 
 // An Incident folds a target's episodes, of whatever kind, that follow each
 // other within 30 seconds. The zero value has none yet.
@@ -35,5 +35,5 @@ func (i *Incident) Add(a *Alert) {
 // Over reports whether the incident has ended by now, so that the next alert
 // belongs to another. A clock that was set back does not prolong it.
 func (i *Incident) Over(now time.Time) bool {
-	return i.open == OpenAlerts{} && now.Sub(i.last).Abs() >= incidentGap
+	return i.open == OpenAlerts{} && now.Sub(i.last).Abs() >= IncidentGap
 }

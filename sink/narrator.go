@@ -92,7 +92,7 @@ func (n *Narrator) review(s *story) {
 	default:
 		// Or the log's last word on a long outage could be that all is well.
 		for _, kind := range kinds {
-			if t := s.threads[kind]; t != nil && t.untold != nil && n.now.Sub(t.fired) >= incidentGap {
+			if t := s.threads[kind]; t != nil && t.untold != nil && n.now.Sub(t.fired) >= IncidentGap {
 				n.tell(t.untold, n.now, lastingSentence(t.untold, n.now))
 				t.told, t.untold = true, nil
 			}
@@ -102,7 +102,7 @@ func (n *Narrator) review(s *story) {
 
 func (n *Narrator) end(s *story) {
 	delete(n.stories, s.origin.key())
-	at := s.last.Add(incidentGap)
+	at := s.last.Add(IncidentGap)
 	if n.now.Before(at) {
 		at = n.now
 	}

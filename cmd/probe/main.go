@@ -36,6 +36,7 @@ func newRoot() *cobra.Command {
 		newReflect(),
 		newCheck(),
 		newReplay(),
+		newEval(),
 		newMan(),
 	)
 	return root

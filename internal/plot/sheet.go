@@ -4,16 +4,15 @@ import (
 	"fmt"
 	"image/color"
 	"slices"
-	"strconv"
-	"strings"
 
-	"golang.org/x/image/font/gofont/goregular"
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"golang.org/x/image/font/opentype"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"probe/predictor"
+	"probe/sink"
 )
 
 // The layout, in points.
@@ -48,9 +47,7 @@ func compose(targets []*target) (s sheet) {
 	}
 	for _, t := range targets {
 		s.horizon = max(s.horizon, t.horizon)
-		// Quoting spells out the control characters that SVG cannot hold.
-		title := strings.Trim(strconv.Quote(t.name), `"`)
-		s.charts = append(s.charts, chart{&t.timeline, t.zero, title})
+		s.charts = append(s.charts, chart{&t.timeline, t.zero, sink.Printable(t.name)})
 		if t.closeUp != nil {
 			if near, ok := t.closeUp.chart(t.zero); ok {
 				s.charts = append(s.charts, near)
@@ -65,11 +62,11 @@ func (s sheet) size() (width, height vg.Length) {
 }
 
 func (s sheet) draw(canvas vg.CanvasSizer) error {
-	typeface, err := opentype.Parse(goregular.TTF)
+	typeface, err := opentype.Parse(liberationsansregular.TTF)
 	if err != nil {
 		return err
 	}
-	p := &pen{draw.New(canvas), font.Face{Font: font.Font{Typeface: "Go"}, Face: typeface}}
+	p := &pen{draw.New(canvas), font.Face{Font: font.Font{Typeface: "Liberation", Variant: "Sans"}, Face: typeface}}
 	width, height := s.size()
 	p.box(paperColor, 0, 0, width, height)
 	var all column
