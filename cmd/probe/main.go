@@ -35,6 +35,7 @@ func newRoot() *cobra.Command {
 		newRun(),
 		newReflect(),
 		newCheck(),
+		newStatus(),
 		newReplay(),
 		newEval(),
 		newMan(),

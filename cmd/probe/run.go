@@ -1,19 +1,14 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"probe/internal/agent"
 	"probe/internal/config"
-	"probe/sink"
 )
 
 func newRun() *cobra.Command {
@@ -35,61 +30,18 @@ With --config, SIGHUP reloads the file.`,
 	flags := config.AddFlags(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, targets []string) error {
 		load := func() (*config.Config, error) { return flags.Load(targets) }
-		if !cmd.Flag("config").Changed {
-			cfg, err := load()
-			if err != nil {
-				return err
-			}
-			return runAgent(cmd.Context(), cfg, agent.Options{})
+		var opt agent.Options
+		if cmd.Flag("config").Changed {
+			hangups := make(chan os.Signal, 1)
+			signal.Notify(hangups, syscall.SIGHUP)
+			opt.Reloads, opt.Load = hangups, load
 		}
-		hangups := make(chan os.Signal, 1)
-		signal.Notify(hangups, syscall.SIGHUP)
 		cfg, err := load()
 		if err != nil {
 			return err
 		}
-		return runAgent(cmd.Context(), cfg, agent.Options{Reloads: hangups, Load: load})
+		return runAgent(cmd.Context(), cfg, opt)
 	}
 	return cmd
 }
 
-// runAgent runs cfg on this process's standard streams, which it adds to opt.
-func runAgent(ctx context.Context, cfg *config.Config, opt agent.Options) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	// Dying of either signal would leave alerts open and the state unsaved.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	if opt.Reloads == nil && !signal.Ignored(syscall.SIGHUP) {
-		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
-		defer stop()
-	}
-	opt.Version, opt.Stdout = version(), os.Stdout
-	if len(cfg.Outputs) <= 1 && cfg.Listen == "" && len(cfg.OnAlert.Line) == 0 {
-		opt.Stdout = onlyReader{os.Stdout, stop}
-	}
-
-	log, closeLog := sink.NewQueuedLog(os.Stderr)
-	defer func() {
-		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-		defer cancel()
-		closeLog(ctx)
-	}()
-	opt.Log, opt.DefaultOutputs = log, []string{"-"}
-	return failed(agent.New(cfg, opt).Run(ctx))
-}
-
-// onlyReader ends the run when the one reader of its results has gone, as in
-// probe run | head.
-type onlyReader struct {
-	io.Writer
-	gone func()
-}
-
-func (w onlyReader) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	if errors.Is(err, syscall.EPIPE) {
-		w.gone()
-		return len(p), nil
-	}
-	return n, err
-}

@@ -40,6 +40,8 @@ type Options struct {
 	Log zerolog.Logger
 	// Watcher, if set, is given every event, samples included.
 	Watcher sink.Sink
+	// Started, if set, is called once the probing has begun.
+	Started func()
 	// Load is called for a new configuration at each signal on Reloads.
 	Reloads <-chan os.Signal
 	Load    func() (*config.Config, error)
@@ -101,6 +103,9 @@ func (a *Agent) Run(ctx context.Context) (err error) {
 	}
 	a.opt.Log.Info().Msgf("probing: %v", a.cfg.Cost())
 	a.manager.ready(a.headline())
+	if a.opt.Started != nil {
+		a.opt.Started()
+	}
 
 	if a.cfg.Duration > 0 {
 		var cancel context.CancelFunc
