@@ -3,10 +3,12 @@ package sink
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 // An address is a parsed output.
@@ -66,6 +68,21 @@ func (a address) check() error {
 		return fmt.Errorf("unknown scheme %q: want -, a file, tcp://, udp:// or unix://", a.scheme)
 	}
 	return nil
+}
+
+// open opens a file at once, and a socket at its first write.
+func (a address) open(stdout io.Writer, fileCap *atomic.Int64) (destination, error) {
+	switch a.scheme {
+	case "-":
+		return newStream(stdout), nil
+	case "file":
+		dest, err := openFile(a.where, fileCap)
+		if err != nil {
+			return nil, fmt.Errorf("output: %w", err)
+		}
+		return dest, nil
+	}
+	return &socket{address: a}, nil
 }
 
 func (a address) String() string {

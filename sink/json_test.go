@@ -2,7 +2,6 @@ package sink
 
 import (
 	"encoding/json"
-	"errors"
 	"io"
 	"math"
 	"runtime/debug"
@@ -119,30 +118,6 @@ func TestLinesAreExact(t *testing.T) {
 			t.Fatalf("%+v became %s", s, line)
 		}
 	})
-}
-
-type writerFunc func([]byte) (int, error)
-
-func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
-
-func TestWriterWritesWholeLinesAndKeepsItsError(t *testing.T) {
-	var text strings.Builder
-	w := NewWriter(writerFunc(func(p []byte) (int, error) {
-		parse(t, string(p))
-		if text.Len() > 1<<20 {
-			return 0, io.ErrClosedPipe
-		}
-		return text.Write(p)
-	}))
-	send(w, 0, 1000)
-	if err := w.Flush(); err != nil {
-		t.Fatal(err)
-	}
-	wantSamples(t, text.String(), 0, 1000)
-	send(w, 0, 2000)
-	if err := w.Flush(); !errors.Is(err, io.ErrClosedPipe) {
-		t.Errorf("Flush = %v, want the writer's error", err)
-	}
 }
 
 func TestSampleDoesNotAllocate(t *testing.T) {

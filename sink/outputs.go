@@ -2,7 +2,6 @@ package sink
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -45,20 +44,17 @@ type openOutput struct {
 func NewOutputs(stdout io.Writer, log zerolog.Logger) *Outputs {
 	o := &Outputs{stdout: stdout, log: log}
 	o.open.Store(new([]*openOutput))
-	o.encoder = newEncoder(fanOut{o, sampleRank}, fanOut{o, summaryRank}, fanOut{o, alertRank})
+	o.encoder = newEncoder(o.fanOut(sampleRank), o.fanOut(summaryRank), o.fanOut(alertRank))
 	return o
 }
 
-type fanOut struct {
-	outputs *Outputs
-	rank    rank
-}
-
-func (f fanOut) Write(line []byte) (int, error) {
-	for _, out := range *f.outputs.open.Load() {
-		out.push(f.rank, line)
+func (o *Outputs) fanOut(r rank) writerFunc {
+	return func(line []byte) (int, error) {
+		for _, out := range *o.open.Load() {
+			out.push(r, line)
+		}
+		return len(line), nil
 	}
-	return len(line), nil
 }
 
 // Set replaces the outputs with specs, in the forms that [CheckOutput] takes.
@@ -82,7 +78,7 @@ func (o *Outputs) Set(specs []string, fileCap int64) error {
 		}
 		var dest destination
 		if err == nil {
-			dest, err = o.destination(addr)
+			dest, err = addr.open(o.stdout, &o.fileCap)
 		}
 		if err != nil {
 			for _, out := range added {
@@ -109,20 +105,6 @@ func (o *Outputs) Set(specs []string, fileCap int64) error {
 		}
 	}
 	return nil
-}
-
-func (o *Outputs) destination(addr address) (destination, error) {
-	switch addr.scheme {
-	case "-":
-		return newStream(o.stdout), nil
-	case "file":
-		dest, err := openFile(addr.where, &o.fileCap)
-		if err != nil {
-			return nil, fmt.Errorf("output: %w", err)
-		}
-		return dest, nil
-	}
-	return &socket{address: addr}, nil
 }
 
 // Drops returns what each output has dropped so far, by the output's name.
