@@ -45,6 +45,9 @@ func decode(src io.Reader, r *Reader, timeout time.Duration, t *tape) error {
 	if err != nil {
 		return err
 	}
+	if isDocument(in) {
+		return d.readIRTT(in)
+	}
 	d.lines = newLines(in)
 	f, err := d.detect()
 	if err != nil {
@@ -62,6 +65,16 @@ func (d *decoder) detect() (format, error) {
 	tables := tableFinder{decoder: d}
 	for seen := 0; seen < maxPreamble && d.lines.next(); seen++ {
 		line := d.lines.line
+		switch {
+		case isEvent(line):
+			return d.newEventLog(), nil
+		case isPing(line):
+			return &pingLog{echoLog: d.newEchoLog(), byAddress: map[string]*pinger{}}, nil
+		case isFping(line):
+			return &fpingLog{d.newEchoLog()}, nil
+		case isWindowsPing(line):
+			return nil, d.atLine(errors.New("this is ping from Windows, which is not supported: it numbers no probe"))
+		}
 		if t, err := tables.try(string(line)); err != nil {
 			return nil, d.atLine(err)
 		} else if t != nil {

@@ -13,7 +13,9 @@ import (
 type ledger struct {
 	timeline
 	timeout time.Duration
-	epoch   time.Duration // when the first probe was sent
+	// memory is how long past its timeout a probe's reply may still be recorded.
+	memory time.Duration
+	epoch  time.Duration // when the first probe was sent
 
 	probes  queue[entry] // the latest ones, up to slot next-1
 	expired uint64       // slots below this are past their timeout
@@ -24,8 +26,18 @@ type entry struct {
 	status probe.Status
 }
 
-// send records the probe of the next slot, and returns that slot.
-func (l *ledger) send(at time.Duration) uint64 {
+// noReply is the RTT of a lost probe.
+const noReply = time.Duration(-1)
+
+// probe records the probe of the next slot together with its outcome.
+func (l *ledger) probe(sent, rtt time.Duration) {
+	if l.send(sent); rtt != noReply {
+		l.reply(l.next-1, rtt, sent)
+	}
+}
+
+// send records the probe of the next slot.
+func (l *ledger) send(at time.Duration) {
 	if l.next == 0 {
 		l.epoch = at
 		l.start(at)
@@ -34,7 +46,6 @@ func (l *ledger) send(at time.Duration) uint64 {
 	sent := max(at-l.epoch, l.now)
 	l.probes.push(entry{sent, probe.Sent})
 	l.slot(probe.Sample{Status: probe.Sent, Seq: l.next, Sent: sent, At: sent})
-	return l.next - 1
 }
 
 // advance says that every send and every reply up to now has been recorded.
@@ -47,8 +58,7 @@ func (l *ledger) advance(now time.Duration) {
 		}
 		l.expire(l.expired, e)
 	}
-	// A probe is remembered for as long as a reply to it would be believed.
-	for l.next-uint64(l.probes.len()) < l.expired && l.probes.front().sent+maxRTT < now {
+	for l.next-uint64(l.probes.len()) < l.expired && l.probes.front().sent+l.timeout+l.memory < now {
 		l.probes.pop()
 	}
 	l.release(now)
@@ -109,3 +119,5 @@ func (l *ledger) close() {
 	}
 	l.finish(0, sink.Stopped)
 }
+
+func (e *entry) answered() bool { return e.status == probe.Answered }

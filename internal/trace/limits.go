@@ -28,3 +28,5 @@ const (
 	maxInterval = day
 	day         = 24 * time.Hour
 )
+
+func inRange(at time.Duration) bool { return 0 <= at && at <= maxTime }

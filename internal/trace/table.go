@@ -14,9 +14,6 @@ import (
 // tableInterval is the agent's own default.
 const tableInterval = 5 * time.Millisecond
 
-// noReply is the RTT of a lost probe.
-const noReply = time.Duration(-1)
-
 // A table has a row for each probe, in order of sending.
 type table struct {
 	*decoder
@@ -94,7 +91,8 @@ func (t *table) read(line []byte) error {
 		if p.rows++; p.rows > int64(maxTime/t.opt.Interval) {
 			return fmt.Errorf("the time %w", errRange)
 		}
-		return p.probe(time.Duration(p.rows-1)*t.opt.Interval, rtt)
+		p.probe(time.Duration(p.rows-1)*t.opt.Interval, rtt)
+		return nil
 	}
 	at, err := t.readTime()
 	if err != nil {
@@ -157,16 +155,12 @@ func (t *table) path() (*tablePath, error) {
 		return nil, err
 	}
 	p := &tablePath{ledger: l}
-	p.ties.emit = p.probe
+	p.ties.emit = func(at, rtt time.Duration) error {
+		p.probe(at, rtt)
+		return nil
+	}
 	t.byName[string(name)], t.paths = p, append(t.paths, p)
 	return p, nil
-}
-
-func (p *tablePath) probe(at, rtt time.Duration) error {
-	if slot := p.send(at); rtt != noReply {
-		p.reply(slot, rtt, at)
-	}
-	return nil
 }
 
 func (t *table) close() error {
