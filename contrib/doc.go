@@ -1,0 +1,3 @@
+// Package contrib holds no code: its tests run the configurations and recipes
+// in its folders against the real programs that they are for.
+package contrib
