@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// A sample takes about ten bytes, so at 5 ms these hold about 13 s: more than
-	// the window of the loss alert, the slowest to fire.
-	blockSize, tapeBlocks = 2048, 14
+	// A sample takes 7 to 12 bytes, so at 5 ms these hold 11 s or more, which
+	// covers the window of the loss alert, the slowest to fire.
+	blockSize, tapeBlocks = 2048, 15
 	// maxCause cuts an error's text, so that any sample fits a block.
 	maxCause = 200
 	// maxNumbers is the most that a sample takes apart from that text.
@@ -37,7 +37,7 @@ type state struct {
 	cause   string
 }
 
-// A sample's first byte has its indexes in these tables, and two flags.
+// A sample's first byte has its indexes in these tables, and three flags.
 var (
 	outcomes = [...]sink.Outcome{sink.OK, sink.Lost, sink.Late, sink.Duplicate, sink.Error}
 	faults   = [...]sink.Fault{"", sink.Refused, sink.NotSent, sink.LocalDrop}
@@ -46,10 +46,14 @@ var (
 const (
 	outcomeMask, faultShift, faultMask = 7, 3, 3
 	reordered, newCause                = 1 << 5, 1 << 6
+	// irregular is set unless the slot is the next and the wall clock kept pace.
+	irregular = 1 << 7
 )
 
-// full reports whether the next sample needs a new block.
-func (t *tape) full() bool { return len(t.blocks[t.newest%tapeBlocks]) > blockSize-maxNumbers-maxCause }
+// fits reports whether the newest block is sure to have room for s.
+func (t *tape) fits(s *sink.Sample) bool {
+	return len(t.blocks[t.newest%tapeBlocks])+maxNumbers+min(len(s.Cause), maxCause) <= blockSize
+}
 
 // turn begins a new block, in place of the oldest.
 func (t *tape) turn() {
@@ -75,10 +79,14 @@ func (t *tape) add(s *sink.Sample) {
 		last.cause = s.Cause
 	}
 	step, epoch := s.Elapsed-last.elapsed, s.Time.UnixNano()-int64(s.Elapsed)
-	b = append(b, head)
-	b = binary.AppendVarint(b, int64(s.Seq-last.seq))
+	if s.Seq == last.seq+1 && epoch == last.epoch {
+		b = append(b, head)
+	} else {
+		b = append(b, head|irregular)
+		b = binary.AppendVarint(b, int64(s.Seq-last.seq-1))
+		b = binary.AppendVarint(b, epoch-last.epoch)
+	}
 	b = binary.AppendVarint(b, int64(step-last.step))
-	b = binary.AppendVarint(b, epoch-last.epoch)
 	b = binary.AppendVarint(b, int64(s.RTT-last.rtt))
 	b = binary.AppendVarint(b, int64(s.Held))
 	if head&newCause != 0 {
@@ -116,10 +124,12 @@ func (c clip) samples(origin *sink.Origin) iter.Seq[*sink.Sample] {
 			for last := (state{}); len(b) > 0; {
 				head := b[0]
 				b = b[1:]
-				last.seq += uint64(next())
+				if last.seq++; head&irregular != 0 {
+					last.seq += uint64(next())
+					last.epoch += next()
+				}
 				last.step += time.Duration(next())
 				last.elapsed += last.step
-				last.epoch += next()
 				last.rtt += time.Duration(next())
 				s = sink.Sample{
 					Origin: origin, Time: time.Unix(0, last.epoch+int64(last.elapsed)), Elapsed: last.elapsed,

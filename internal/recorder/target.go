@@ -11,9 +11,9 @@ const (
 	// after is how long recording goes on after each alert, and how often what
 	// has been recorded is saved.
 	after = 5 * time.Second
-	// incidentBlocks is about five minutes at 5 ms. Past it only an incident's
+	// incidentBlocks is five minutes or more at 5 ms. Past it only an incident's
 	// end is saved, so that a path that flaps all day evicts no other's files.
-	incidentBlocks = 320
+	incidentBlocks = 400
 )
 
 // A Target is the Sink for one target. It is not safe for concurrent use.
@@ -43,9 +43,10 @@ type take struct {
 
 // Sample implements [sink.Sink].
 func (t *Target) Sample(s *sink.Sample) {
-	if t.tape.full() {
-		if k := t.take; k != nil && k.recording() && t.tape.newest+1-k.unsaved >= tapeBlocks {
-			t.save() // at a high rate the tape comes round before a save is due
+	if !t.tape.fits(s) {
+		// At a high rate the tape comes round before a save is due.
+		if k := t.take; k != nil && k.recording() && !k.spent() && t.tape.newest+1-k.unsaved >= tapeBlocks {
+			t.save()
 		} else {
 			t.tape.turn()
 		}
@@ -90,6 +91,7 @@ func (t *Target) Close() {
 }
 
 func (k *take) recording() bool { return !k.alerted.IsZero() }
+func (k *take) spent() bool     { return k.blocks >= incidentBlocks }
 
 func (t *Target) advance(now time.Time) {
 	k := t.take
@@ -114,15 +116,10 @@ func (t *Target) advance(now time.Time) {
 
 func (t *Target) save() {
 	k := t.take
-	if k.blocks >= incidentBlocks {
-		k.ending = t.tape.copyFrom(k.unsaved)
-		if t.tape.full() {
-			t.tape.turn()
-		}
-		return
-	}
-	c := t.tape.copyFrom(k.unsaved)
-	if len(c) > 0 {
+	switch c := t.tape.copyFrom(k.unsaved); {
+	case k.spent():
+		k.ending = c
+	case len(c) > 0:
 		t.tape.turn()
 		k.unsaved, k.blocks = t.tape.newest, k.blocks+len(c)
 		t.recorder.submit(job{file: k.file, origin: t.origin, clip: c})
