@@ -14,6 +14,8 @@ const (
 	repeat = "last"
 	// reordering is how many slots a reply may be overtaken by and still be scored.
 	reordering = 64
+	// exact, a nanosecond, stands in for no error at all: a ratio of 0 means none.
+	exact = 1e-6
 )
 
 // accuracy runs the rival models on one path, and scores their forecasts and
@@ -111,22 +113,13 @@ func (a *accuracy) report() (horizons []Horizon) {
 			h.Coverage = new(share(s.covered, s.bounded))
 		}
 		for k, e := range s.errors {
-			h.Models = append(h.Models, Accuracy{
-				Model: a.names[k], RMSE: e.RMSE(), MAE: e.MAE(),
-				RMSERatio: ratio(e.RMSE(), last.RMSE()), MAERatio: ratio(e.MAE(), last.MAE()),
-				Gamma: e.Gamma(), MSE: e.MSE(), MRE: e.MRE(),
-			})
+			model := Accuracy{Model: a.names[k], RMSE: e.RMSE(), MAE: e.MAE(), Gamma: e.Gamma(), MSE: e.MSE(), MRE: e.MRE()}
+			if last.MSE() > 0 { // or the RTT never changed, and there is no ratio
+				model.RMSERatio, model.MAERatio = max(e.RMSE(), exact)/last.RMSE(), max(e.MAE(), exact)/last.MAE()
+			}
+			h.Models = append(h.Models, model)
 		}
 		horizons = append(horizons, h)
 	}
 	return horizons
-}
-
-// ratio is 0, for none, where the RTT never changed and the repeat is exact.
-func ratio(own, repeat float64) float64 {
-	const exact = 1e-6 // a nanosecond
-	if repeat < exact {
-		return 0
-	}
-	return max(own, exact) / repeat
 }

@@ -82,11 +82,15 @@ func (l *levels) quantile(p float64) int {
 }
 
 // A suggested threshold is far enough up the path's range to mean a filling
-// queue, and far enough under its peaks to leave time for a warning. On a path
-// that was calm throughout, it stands clear of the typical RTT.
+// queue, and far enough under its peaks to leave time for a warning.
 const (
 	suggestedHeight = 0.6
-	leastRise       = 10.0 // milliseconds, as for the automatic threshold
+	// leastRise, in milliseconds, keeps it clear of a calm path's typical RTT, as
+	// for the automatic threshold.
+	leastRise = 10.0
+	// mostFactor, times the RTT that 9 replies in 10 are within, keeps one stall
+	// from lifting it to seconds.
+	mostFactor = 2.0
 )
 
 // report returns the suggested threshold, and a ladder of others around it.
@@ -94,9 +98,10 @@ func (l *levels) report(duration time.Duration) (suggested *Threshold, ladder []
 	describe := func(i int) Threshold {
 		return Threshold{level(i), l.over(i), l.incidents[i], float64(l.incidents[i]) / duration.Hours()}
 	}
-	floor, top := level(l.quantile(0.01)), level(l.quantile(0.995))
+	floor, top := level(l.quantile(0.01)), level(max(l.quantile(0.995)-1, 0)) // rounded down, as the result is up
 	least := levelOf(level(l.quantile(0.1)) + leastRise)
-	best := max(least, levelOf(floor+suggestedHeight*(top-floor)))
+	most := levelOf(mostFactor * level(l.quantile(0.9)))
+	best := max(least, min(levelOf(floor+suggestedHeight*(top-floor)), most))
 	rungs := []int{best}
 	for _, p := range []float64{0.9, 0.99, 0.999, 1} {
 		rungs = append(rungs, l.quantile(p))
