@@ -59,10 +59,10 @@ func (c chart) draw(p *pen, area vg.Rectangle) {
 		p.FillPolygon(intervalColor, run.outline())
 	}
 	for _, run := range c.runs(times, rtts, func(c *column) span { return c.forecast }) {
-		p.StrokeLines(forecastLine, run.zigzag())
+		p.trace(forecastLine, run.zigzag())
 	}
 	for _, run := range c.runs(times, rtts, func(c *column) span { return c.measured }) {
-		p.StrokeLines(measuredLine, run.zigzag())
+		p.trace(measuredLine, run.zigzag())
 	}
 	for _, run := range c.runs(times, rtts, func(c *column) span { return c.threshold }) {
 		p.StrokeLines(thresholdLine, run.zigzag())

@@ -62,6 +62,15 @@ func (p *pen) box(c color.Color, left, bottom, right, top vg.Length) {
 	p.FillPolygon(c, []vg.Point{{X: left, Y: bottom}, {X: right, Y: bottom}, {X: right, Y: top}, {X: left, Y: top}})
 }
 
+// trace draws a solid line in pieces, because the rasteriser's time grows with
+// the square of a path's length.
+func (p *pen) trace(style draw.LineStyle, line []vg.Point) {
+	const piece = 100
+	for i := 0; i < len(line)-1; i += piece {
+		p.StrokeLines(style, line[i:min(i+piece+1, len(line))])
+	}
+}
+
 // text writes s with its middle at height y, and returns its width.
 func (p *pen) text(s string, size vg.Length, c color.Color, x, y vg.Length, align alignment) vg.Length {
 	p.face.Font.Size = size
