@@ -29,6 +29,9 @@ With neither --config nor a target it checks ` + config.ServiceFile + ".",
 		if err != nil {
 			return err
 		}
+		for _, name := range cfg.Files {
+			fmt.Fprintln(cmd.OutOrStdout(), "read", name)
+		}
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), "ok:", cfg.Cost())
 		return failed(err)
 	}

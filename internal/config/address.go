@@ -94,6 +94,8 @@ func checkHostName(name string) error {
 	switch {
 	case name == "":
 		return errors.New("the host is missing")
+	case strings.HasSuffix(name, ".toml"):
+		return errors.New("a configuration file goes after --config")
 	case strings.Contains(name, "/"):
 		return errors.New("want one host, without a path or a prefix length")
 	case strings.ContainsAny(name, ", \t\n"):

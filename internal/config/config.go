@@ -42,6 +42,8 @@ const (
 
 // A Config is everything that an agent is told.
 type Config struct {
+	// Files were read, in this order.
+	Files   []string
 	Targets []Target
 	// Hostname is the "host" of every event.
 	Hostname string

@@ -54,6 +54,10 @@ func (c *Config) checkRate() error {
 	// Round up to two digits, so that the rate suggested is enough.
 	step := math.Pow(10, math.Floor(math.Log10(float64(rate)))-1)
 	enough := BitRate((math.Floor(float64(rate)/step) + 1) * step)
-	return fmt.Errorf("the probes would send %v, over the max-rate of %v: set max-rate to %v, or a longer interval or a smaller size",
-		rate, c.MaxRate, enough)
+	remedy := fmt.Sprint("--max-rate ", enough)
+	if len(c.Files) > 0 {
+		remedy = fmt.Sprintf("max-rate = %q", enough)
+	}
+	return fmt.Errorf("the probes would send %v, over the max-rate of %v: set %s, a longer interval or a smaller size",
+		rate, c.MaxRate, remedy)
 }

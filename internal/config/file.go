@@ -3,15 +3,11 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -21,27 +17,21 @@ const formatVersion = 1
 // A document is what a main file and its drop-ins say, in the order read.
 type document struct {
 	settings []setting
+	files    []string
 	// shared holds the agent's settings and the targets' defaults.
 	shared  []change
 	targets []entry
 }
 
-// read adds the file at name, then the drop-ins beside it in order of name.
+// read adds the file at name, then the drop-ins beside it.
 func (d *document) read(name string) error {
-	dir := filepath.Join(filepath.Dir(name), "conf.d")
-	dropIns, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s: %w", dir, rootCause(err))
+	names, err := dropIns(filepath.Dir(name))
+	if err != nil {
+		return err
 	}
-	names := []string{name}
-	for _, dropIn := range dropIns {
-		// Editors and deployment tools keep their scratch files behind a dot.
-		if base := dropIn.Name(); filepath.Ext(base) == ".toml" && base[0] != '.' {
-			names = append(names, filepath.Join(dir, base))
-		}
-	}
+	d.files = append([]string{name}, names...)
 	budget := maxFileBytes
-	for _, name := range names {
+	for _, name := range d.files {
 		text, err := readText(name, budget)
 		if errors.Is(err, errTooLong) {
 			err = fmt.Errorf("the configuration is over the limit of %d MiB", maxFileBytes>>20)
@@ -50,7 +40,11 @@ func (d *document) read(name string) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		budget -= len(text)
-		if err := d.parse(&file{name, text}); err != nil {
+		dir, err := filepath.Abs(filepath.Dir(name))
+		if err != nil {
+			return err
+		}
+		if err := d.parse(&file{name, dir, text}); err != nil {
 			return err
 		}
 	}
@@ -137,44 +131,11 @@ func (d *document) table(table map[string]any, at place, isTop bool, others ...s
 		case !isTop && d.settings[i].scope == perAgent:
 			return nil, at.at(key).errorf("%s is the whole agent's setting: put it above the file's first table", key)
 		}
-		c, err := newChange(&d.settings[i], input{table[key], filepath.Dir(at.file.name)}, at.at(key))
+		c, err := newChange(&d.settings[i], input{table[key], at.file.dir}, at.at(key))
 		if err != nil {
 			return nil, err
 		}
 		changes = append(changes, c)
 	}
 	return changes, nil
-}
-
-// suggest names the known key that key is a slip for, if there is one.
-func (d *document) suggest(key string, others []string) string {
-	key = strings.ReplaceAll(strings.ToLower(key), "_", "-")
-	if slices.Contains(others, "address") && slices.Contains([]string{"host", "addr", "ip", "url", "target"}, key) {
-		key = "address"
-	}
-	known := slices.Clone(others)
-	for _, s := range d.settings {
-		known = append(known, s.name)
-	}
-	// Two edits cover a swap of neighbours; more would match unrelated words.
-	best, bound := "", min(2, len(key)/2)+1
-	for _, name := range known {
-		if distance := levenshtein.ComputeDistance(key, name); distance < bound {
-			best, bound = name, distance
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean %q?", best)
-}
-
-func syntaxError(f *file, err error) error {
-	cause := strings.TrimPrefix(err.Error(), "toml: ")
-	decodeErr, ok := errors.AsType[*toml.DecodeError](err)
-	if !ok {
-		return fmt.Errorf("%s: %s", f.name, cause)
-	}
-	line, _ := decodeErr.Position()
-	return fmt.Errorf("%s:%d: %s", f.name, line, cause)
 }

@@ -25,7 +25,7 @@ func parseLabels(in input) ([]sink.Label, error) {
 	}
 	var list []sink.Label
 	for _, name := range slices.Sorted(maps.Keys(table)) {
-		value, err := input{value: table[name]}.text()
+		value, err := input{value: table[name]}.verbatim()
 		if err := cmp.Or(checkLabelName(name), err, checkText(value)); err != nil {
 			return nil, fmt.Errorf("label %s: %w", quote(name), err)
 		}

@@ -66,7 +66,7 @@ func parseOutput(in input) (string, error) {
 var command = syntax[string]{kind: "command", parse: func(in input) (string, error) {
 	line, ok := in.value.(string)
 	if !ok {
-		words, err := parseAll(in.items(), input.text)
+		words, err := parseAll(in.items(), input.verbatim)
 		if err != nil {
 			return "", err
 		}

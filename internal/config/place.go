@@ -11,6 +11,7 @@ import (
 // A file is the text of one TOML file.
 type file struct {
 	name string
+	dir  string // absolute
 	text []byte
 }
 
@@ -112,13 +113,4 @@ func (p place) findInValue(keys []string, value *unstable.Node) *unstable.Node {
 		}
 	}
 	return nil
-}
-
-// quote makes a user's text safe and short enough for one line of an error.
-func quote(text string) string {
-	const maxRunes = 80
-	if short := fmt.Sprintf("%.*s", maxRunes, text); short != text {
-		return strconv.Quote(short) + "..."
-	}
-	return strconv.Quote(text)
 }

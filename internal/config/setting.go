@@ -87,6 +87,15 @@ func (in input) text() (string, error) {
 	return "", errors.New("a date or time needs quotes")
 }
 
+// verbatim is text for a value that is passed on as it is. A bare 1.10 would
+// arrive as 1.1.
+func (in input) verbatim() (string, error) {
+	if _, isFloat := in.value.(float64); isFloat {
+		return "", errors.New("text that looks like a decimal number needs quotes")
+	}
+	return in.text()
+}
+
 // items returns the elements of a list, or a single value as a list of one.
 func (in input) items() []input {
 	list, ok := in.value.([]any)

@@ -64,7 +64,7 @@ func join[V any](list []V, separator string) string {
 }
 
 // displayName may hold any character: it is for each output to keep it text.
-var displayName = scalar("name", func(text string) (string, error) { return text, checkText(text) })
+var displayName = syntax[string]{kind: "name", parse: input.verbatim}.checkedBy(checkText)
 
 func checkText(text string) error {
 	switch {
@@ -73,7 +73,7 @@ func checkText(text string) error {
 	case !utf8.ValidString(text):
 		return errors.New("the text is not UTF-8")
 	case strings.ContainsRune(text, 0):
-		return errors.New("a NUL character cannot be passed to a command")
+		return errors.New("the text has a NUL character")
 	}
 	return nil
 }
