@@ -9,7 +9,6 @@ package agent
 import (
 	"context"
 	"io"
-	"net/netip"
 	"os"
 	"sync/atomic"
 	"time"
@@ -45,10 +44,6 @@ type Options struct {
 	// Load is called for a new configuration at each signal on Reloads.
 	Reloads <-chan os.Signal
 	Load    func() (*config.Config, error)
-
-	// These default to the system's.
-	Now    func() time.Time
-	Lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
 }
 
 // An Agent probes the targets of a configuration.
@@ -61,7 +56,6 @@ type Agent struct {
 	memory  *memory
 	sinks   *sinks
 	servers *servers
-	manager serviceManager
 
 	// These are also read by other goroutines.
 	targets     atomic.Pointer[[]*target]
@@ -71,11 +65,8 @@ type Agent struct {
 
 // New returns an agent that has yet to open or send anything.
 func New(cfg *config.Config, opt Options) *Agent {
-	if opt.Now == nil {
-		opt.Now = time.Now
-	}
-	a := &Agent{opt: opt, cfg: cfg, prober: probe.New(), names: newResolver(opt.Lookup)}
-	a.clock = newWallClock(a.prober.Now, opt.Now)
+	a := &Agent{opt: opt, cfg: cfg, prober: probe.New(), names: newResolver()}
+	a.clock = newWallClock(a.prober.Now)
 	a.targets.Store(new([]*target))
 	return a
 }
@@ -102,7 +93,7 @@ func (a *Agent) Run(ctx context.Context) (err error) {
 		return err
 	}
 	a.opt.Log.Info().Msgf("probing: %v", a.cfg.Cost())
-	a.manager.ready(a.headline())
+	notifyReady(a.headline())
 	if a.opt.Started != nil {
 		a.opt.Started()
 	}
@@ -154,13 +145,13 @@ func (a *Agent) chores() time.Duration {
 	a.memory.saveIfDue(a.list(), now)
 	if a.prober.Lag() < maxLag {
 		a.progress.Store(int64(now))
-		a.manager.alive(a.headline)
+		notifyAlive(a.headline)
 	}
 	return next
 }
 
 func (a *Agent) stop() {
-	a.manager.stopping()
+	notifyStopping()
 	a.names.close()
 	a.prober.Close()
 	for _, t := range a.list() {

@@ -16,8 +16,8 @@ type wallClock struct {
 	start   atomic.Int64 // the run's, in Unix nanoseconds, as the wall clock now has it
 }
 
-func newWallClock(elapsed func() time.Duration, now func() time.Time) *wallClock {
-	c := &wallClock{elapsed: elapsed, now: now}
+func newWallClock(elapsed func() time.Duration) *wallClock {
+	c := &wallClock{elapsed: elapsed, now: time.Now}
 	for c.start.Load() == 0 {
 		c.check()
 	}

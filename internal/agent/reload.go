@@ -10,7 +10,7 @@ import (
 
 // reload changes to a new configuration, or leaves the old one running.
 func (a *Agent) reload() {
-	a.manager.reloading()
+	notifyReloading()
 	if err := a.reconfigure(); err != nil {
 		a.reloadError.Store(&err)
 		a.opt.Log.Error().Err(err).Msg("reload failed, so the old configuration stays")
@@ -18,7 +18,7 @@ func (a *Agent) reload() {
 		a.reloadError.Store(nil)
 		a.opt.Log.Info().Msgf("reloaded: %v", a.cfg.Cost())
 	}
-	a.manager.ready(a.headline())
+	notifyReady(a.headline())
 }
 
 func (a *Agent) reconfigure() error {

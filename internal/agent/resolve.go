@@ -47,11 +47,11 @@ type resolver struct {
 	running sync.WaitGroup
 }
 
-func newResolver(lookup func(context.Context, string, string) ([]netip.Addr, error)) *resolver {
-	if lookup == nil {
-		lookup = net.DefaultResolver.LookupNetIP
+func newResolver() *resolver {
+	r := &resolver{
+		lookup: net.DefaultResolver.LookupNetIP, every: lookupEvery, again: lookupAgain,
+		answers: make(chan answer), slots: make(chan struct{}, maxLookups),
 	}
-	r := &resolver{lookup: lookup, every: lookupEvery, again: lookupAgain, answers: make(chan answer), slots: make(chan struct{}, maxLookups)}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
 	return r
 }
