@@ -30,9 +30,9 @@ const (
 	// rivalDrift is the rate at which a network's input scale moves: far slower
 	// than its weights, yet one stall does not flatten the inputs for good.
 	rivalDrift = 1.0 / 20_000
-	// rivalWidth is the Gaussians' width in standard deviations. Narrower ones
-	// forecast a queue worse; wider ones only approach the autoregression.
-	rivalWidth = 8.0
+	// rivalWidth is the Gaussians' width in standard deviations. A narrow one
+	// knows nothing of a queue higher than it has seen, and forecasts far worse.
+	rivalWidth = 50.0
 )
 
 func newRBF(horizons []int) Model {

@@ -76,8 +76,10 @@ func (p *path) report() (Path, *record) {
 	status, duration := p.Status(), max(0, p.last.Sent-p.first.Sent)
 	r := Path{
 		File: p.file, Target: p.series.Origin.Target,
-		Probes: int(status.Sent), Replies: p.warnings.count, Duration: duration.Seconds(),
-		Min: milliseconds(status.RTTs.Min), Max: milliseconds(status.RTTs.Max),
+		Probes: int(status.Sent), Replies: p.warnings.count,
+		Late: int(status.Late), Lost: int(status.Lost) - int(status.Late),
+		Duration: duration.Seconds(),
+		Min:      milliseconds(status.RTTs.Min), Max: milliseconds(status.RTTs.Max),
 		Mean:      share(1000*status.RTTs.Sum, float64(p.warnings.count)),
 		Threshold: milliseconds(status.Threshold),
 		Horizons:  p.accuracy.report(),
@@ -90,7 +92,7 @@ func (p *path) report() (Path, *record) {
 		return r, nil
 	}
 	var judged *record
-	if r.Replies >= medianOf && duration > 0 {
+	if r.Replies >= medianOf && duration > warmUp {
 		r.Suggested, r.Thresholds = p.levels.report(duration)
 		if r.Interval <= milliseconds(sparse) {
 			judged = p.warnings.finish()

@@ -17,6 +17,8 @@ type Path struct {
 	Target   string  `json:"target"`
 	Probes   int     `json:"probes"`
 	Replies  int     `json:"replies"` // late ones too
+	Late     int     `json:"late"`
+	Lost     int     `json:"lost"` // and never answered
 	Duration float64 `json:"duration_s"`
 	Interval float64 `json:"interval_ms,omitzero"`
 	Min      float64 `json:"rtt_min_ms,omitzero"`
@@ -26,7 +28,7 @@ type Path struct {
 	Threshold float64 `json:"threshold_ms,omitzero"`
 
 	Horizons []Horizon `json:"horizons,omitzero"`
-	// Warnings is absent where replies are too few or too far apart.
+	// Warnings is absent where the recording is too short or its probes too far apart.
 	Warnings   *Warnings   `json:"warnings,omitzero"`
 	Thresholds []Threshold `json:"thresholds,omitzero"`
 	Suggested  *Threshold  `json:"suggested,omitzero"`

@@ -40,8 +40,11 @@ func (p *Path) write(w io.Writer, rule string) {
 		fmt.Fprintf(w, " in %s, one every %s", duration(1000*p.Duration), duration(p.Interval))
 	}
 	if p.Replies > 0 {
-		fmt.Fprintf(w, "; %.2f %% lost; RTT min/mean/max %s/%s/%s ms",
-			100*share(max(0, p.Probes-p.Replies), p.Probes), Digits(p.Min, 3), Digits(p.Mean, 3), Digits(p.Max, 3))
+		fmt.Fprintf(w, "; %.2f %% lost", 100*share(p.Lost, p.Probes))
+		if p.Late > 0 {
+			fmt.Fprintf(w, ", %d late", p.Late)
+		}
+		fmt.Fprintf(w, "; RTT min/mean/max %s/%s/%s ms", Digits(p.Min, 3), Digits(p.Mean, 3), Digits(p.Max, 3))
 	}
 	fmt.Fprintln(w)
 	p.writeAccuracy(w)
@@ -132,7 +135,7 @@ func (p *Path) writeThresholds(w io.Writer) {
 	if p.Suggested == nil {
 		return
 	}
-	fmt.Fprintln(w, "\nOther thresholds")
+	fmt.Fprintln(w, "\nWhat other thresholds would give")
 	t := Table{{"threshold", "congested", "incidents", "an hour"}}
 	for _, rung := range p.Thresholds {
 		t.Row(fmt.Sprintf("%g ms", rung.RTT), fmt.Sprintf("%.2f %%", 100*rung.Congested),
@@ -143,6 +146,7 @@ func (p *Path) writeThresholds(w io.Writer) {
 
 func (r *Report) writePooled(w io.Writer) {
 	fmt.Fprintf(w, "\n== All %d paths\n", len(r.Paths))
+	r.writeOverview(w)
 	if horizons := r.Pooled.Horizons; len(horizons) > 0 {
 		fmt.Fprintln(w, "\nRMSE over that of repeating the last RTT (geometric mean, and the worst of any path)")
 		header := []string{"model"}
@@ -165,6 +169,29 @@ func (r *Report) writePooled(w io.Writer) {
 	}
 	fmt.Fprintln(w)
 	Paragraph(w, r.Pooled.Verdict)
+}
+
+// writeOverview gives each path a line.
+func (r *Report) writeOverview(w io.Writer) {
+	const nameWidth = 40
+	t := Table{{}, {"path", "RMSE/last", "episodes", "warned", "missed", "false", "suggested"}}
+	for _, p := range r.Paths {
+		name := []rune(sink.Printable(p.Target))
+		if len(name) > nameWidth {
+			name = append(name[:nameWidth-1], '…')
+		}
+		row := []string{string(name), Fixed(meanRatio(p.Horizons), 2), none, none, none, none, none}
+		if s := p.Warnings; s != nil {
+			for i, n := range []int{s.Episodes, s.Methods[0].Warned, s.Methods[0].Missed, s.Methods[0].False} {
+				row[2+i] = strconv.Itoa(n)
+			}
+		}
+		if p.Suggested != nil {
+			row[6] = fmt.Sprintf("%g ms", p.Suggested.RTT)
+		}
+		t.Row(row...)
+	}
+	t.Write(w, 1)
 }
 
 // duration prints milliseconds to three digits, in the unit that suits them.

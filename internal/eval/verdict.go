@@ -18,19 +18,14 @@ const (
 // verdict says in a sentence whether forecasting helps. where is "on this path"
 // or the like, and warnings is nil if they could not be judged.
 func verdict(where string, horizons []Horizon, warnings *Warnings) string {
-	var ratios []float64
-	for _, h := range horizons {
-		if r := h.Models[0].RMSERatio; r > 0 {
-			ratios = append(ratios, r)
-		}
-	}
+	ratio := meanRatio(horizons)
 	switch {
 	case len(horizons) == 0:
 		return fmt.Sprintf("Too few replies to judge forecasts: the first %d probes only train the models.", warmUpProbes)
-	case len(ratios) == 0:
+	case ratio == 0:
 		return "There is nothing to forecast " + where + ": the RTT never changed."
 	}
-	gain := 1 - stat.GeometricMean(ratios, nil)
+	gain := 1 - ratio
 	accurate := gain >= realGain
 	errors := "its error is about that of repeating the last RTT"
 	if math.Abs(gain) >= realGain {
@@ -43,7 +38,7 @@ func verdict(where string, horizons []Horizon, warnings *Warnings) string {
 	unjudged := ""
 	switch {
 	case warnings == nil:
-		unjudged = "warnings need several replies a second"
+		unjudged = "judging warnings takes several probes a second for more than a few seconds"
 	case warnings.Episodes == 0:
 		unjudged = "there was no congestion to warn of"
 	case warnings.Episodes < enoughEpisodes:
@@ -63,6 +58,20 @@ func verdict(where string, horizons []Horizon, warnings *Warnings) string {
 		return say("helps", accurate, record)
 	}
 	return say(either(accurate, "helps little", "does not help"), !accurate, record)
+}
+
+// meanRatio is the agent's RMSE over the repeat's across horizons, or 0 for none.
+func meanRatio(horizons []Horizon) float64 {
+	var ratios []float64
+	for _, h := range horizons {
+		if r := h.Models[0].RMSERatio; r > 0 {
+			ratios = append(ratios, r)
+		}
+	}
+	if ratios == nil {
+		return 0
+	}
+	return stat.GeometricMean(ratios, nil)
 }
 
 func either(first bool, a, b string) string {

@@ -21,7 +21,7 @@ func TestVerdict(t *testing.T) {
 		{1.5, of100(0, 0, 0), "does not help here: its error is 50 % over"},
 		{0.7, &Warnings{}, "may help here: its error is 30 % under that of repeating the last RTT, but there was no congestion"},
 		{0.7, &Warnings{Episodes: 2}, "too few episodes"},
-		{0.99, nil, "does not help here: its error is about that of repeating the last RTT, and warnings need"},
+		{0.99, nil, "does not help here: its error is about that of repeating the last RTT, and judging warnings takes"},
 	} {
 		got := verdict("here", []Horizon{{Models: []Accuracy{{RMSERatio: c.ratio}}}}, c.warnings)
 		if !strings.Contains(got, c.want) {
