@@ -21,7 +21,8 @@ var models = []struct {
 	name string
 	new  func(horizons []int) Model
 }{
-	{Default, func(h []int) Model { return newForecaster(h) }},
+	{Default, newForecaster},
+	{"linear", newLinear}, // the default without its hidden layer
 	{"last", newLast},
 	{"ewma", newEWMA},
 	{"ar", newAR},

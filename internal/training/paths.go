@@ -15,16 +15,20 @@ const (
 	Bloat    Kind = "bloat"    // bulk TCP in a deep buffer, probed slowly
 	Radio    Kind = "radio"    // jitter, spikes and stalls, with no queue to watch
 	Calm     Kind = "calm"     // no congestion; lone spikes, loss and outages
+
+	// Only the forecaster learns from these, so Kinds leaves them out.
+	Bursty Kind = "bursty" // paced flows that send many packets at a time
+	Mixed  Kind = "mixed"  // any mix of troubles, at any interval
 )
 
-// Kinds lists every Kind.
+// Kinds lists the kinds that a set of traces holds.
 func Kinds() []Kind { return []Kind{Paced, Overload, Bloat, Radio, Calm} }
 
 // Simulate returns the given seconds of a path of the kind, with its settings
 // and its traffic drawn from seed.
 func Simulate(kind Kind, seed uint64, seconds float64) Trace {
 	path := map[Kind]func(dice, float64) []Probe{
-		Paced: paced, Overload: overload, Bloat: bloat, Radio: radio, Calm: calm,
+		Paced: paced, Overload: overload, Bloat: bloat, Radio: radio, Calm: calm, Bursty: bursty, Mixed: mixed,
 	}[kind]
 	return Trace{fmt.Sprintf("%s-%d", kind, seed), path(newDice(seed, kind), seconds)}
 }
