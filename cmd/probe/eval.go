@@ -58,6 +58,9 @@ FILE is anything that probe replay reads. - is standard input.`,
 	cmd.Flags().StringVar(&c.plot, "plot", "", plot.Usage)
 	flags := config.AddMonitorFlags(cmd.Flags())
 	c.options.AddFlags(cmd.Flags())
+	for _, name := range []string{"samples", "summary-every"} {
+		cmd.Flag(name).Hidden = true // eval writes no events
+	}
 
 	cmd.RunE = func(cmd *cobra.Command, files []string) (err error) {
 		for _, name := range []string{"plot", "horizons", "threshold"} {

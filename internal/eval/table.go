@@ -31,11 +31,11 @@ func (t Table) Write(w io.Writer, labels int) {
 		}
 	}
 	for _, row := range t {
-		line := ""
+		var line strings.Builder
 		for i, cell := range row {
-			line += fmt.Sprintf(either(i < labels, "  %-*s", "  %*s"), widths[i], cell)
+			fmt.Fprintf(&line, either(i < labels, "  %-*s", "  %*s"), widths[i], cell)
 		}
-		fmt.Fprintln(w, strings.TrimRight(line, " "))
+		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
 	}
 }
 

@@ -13,9 +13,10 @@ const (
 	closeUpProbes = 400
 	// closeUpAfter of them follow the moment that the alert fired.
 	closeUpAfter = 150
-	// usefulLead is the least lead that counts as a warning.
-	usefulLead = 50 * time.Millisecond
 )
+
+// warned reports whether a lead is long enough to use, and too short to be luck.
+func warned(lead time.Duration) bool { return 50*time.Millisecond <= lead && lead <= time.Second }
 
 // A closeUp keeps the probes around one episode: the last that was warned of,
 // or else the last, or else just the end of the recording.
@@ -41,7 +42,7 @@ func (c *closeUp) keep() { c.kept = append(c.kept[:0], c.recent[:min(c.count, cl
 
 func (c *closeUp) alert(at time.Duration, a *sink.Alert) {
 	switch {
-	case a.State == sink.Firing && (a.Lead >= usefulLead || c.lead < usefulLead):
+	case a.State == sink.Firing && (warned(a.Lead) || !warned(c.lead)):
 		c.fired, c.resolved, c.lead, c.threshold = at, math.MaxInt64, a.Lead, a.Threshold
 		c.until = c.count + closeUpAfter
 	case a.State == sink.Resolved:
@@ -75,7 +76,7 @@ func (c *closeUp) chart(zero time.Time) (chart, bool) {
 	if c.lead > 0 {
 		line.paint(&stretch{c.fired - c.lead, c.fired, column{marks: predicted}})
 	}
-	if c.lead >= usefulLead {
+	if warned(c.lead) {
 		view.title += fmt.Sprintf(" that was warned of, %d ms ahead", c.lead.Milliseconds())
 	}
 	return view, true

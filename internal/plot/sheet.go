@@ -89,7 +89,7 @@ func (s sheet) drawLegend(p *pen, all *column) {
 	x := vg.Length(marginLeft)
 	name := func(label string) {
 		x += keyWidth + 4
-		x += p.text(label, labelSize, inkColor, x, y, alignLeft) + 12
+		x += p.text(label, labelSize, inkColor, x, y, alignLeft) + 18
 	}
 	line := func(shown span, style draw.LineStyle, label string) {
 		if !shown.empty() {

@@ -1,6 +1,10 @@
 package gelenbe
 
-import "gonum.org/v1/gonum/mat"
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+)
 
 // Gradient sets grad to ∂E/∂Weights at the state that Settle last found, for
 // any error E whose direct dependence on q_i is e[i]. For E = ½ Σ a_i (q_i − y_i)²
@@ -32,7 +36,7 @@ func (net *Network) Gradient(grad, e []float64) {
 // propagateSlopes finds δ/D from the last neuron back to the first.
 func (net *Network) propagateSlopes(e []float64) {
 	q, slope := net.q, net.slope
-	for u := len(q) - 1; u >= 0; u-- {
+	for u := range slices.Backward(q) {
 		slope[u] = 0
 		if q[u] == 1 {
 			continue
