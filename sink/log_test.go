@@ -88,7 +88,7 @@ func TestBlockedLogKeepsWarningsAndCountsTheRest(t *testing.T) {
 			w.Close()
 		}()
 		text := string(must(io.ReadAll(r)))
-		if len(text) > logQueue || !strings.Contains(text, "kept") || !strings.Contains(text, "output log did not keep up: dropped") {
+		if len(text) > logQueue || !strings.Contains(text, "kept") || !strings.Contains(text, "output log could not take every line: dropped") {
 			t.Errorf("the log has %d bytes, and ends %q", len(text), text[len(text)-100:])
 		}
 	})

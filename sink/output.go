@@ -74,6 +74,10 @@ func (o *output) start(log zerolog.Logger) {
 func (o *output) run(ctx context.Context) {
 	defer close(o.finished)
 	defer o.dest.close()
+	// An empty batch connects, so that a wrong address shows at once.
+	if _, ok := o.dest.(*socket); ok && !o.deliver(ctx) {
+		return
+	}
 	for last := false; !last; {
 		select {
 		case <-o.wake:
@@ -131,7 +135,7 @@ func (o *output) reportDrops() bool {
 	}
 	o.reported = now
 	fresh := Drops{now.Samples - before.Samples, now.Summaries - before.Summaries, now.Alerts - before.Alerts}
-	o.log.Warn().Msgf("output %s did not keep up: dropped %s", o.name, o.dropsInWords(fresh))
+	o.log.Warn().Msgf("output %s could not take every line: dropped %s", o.name, o.dropsInWords(fresh))
 	return true
 }
 

@@ -94,7 +94,7 @@ func TestBlockedStdoutCostsSamplesFirstAndNoOtherOutput(t *testing.T) {
 			return q.size == 0
 		})
 	}
-	log.await(t, "output stdout did not keep up: dropped")
+	log.await(t, "output stdout could not take every line: dropped")
 	drops := o.Drops()
 
 	go func() {

@@ -32,7 +32,7 @@ func (s *socket) write(ctx context.Context, lines []byte) error {
 		s.close()
 	}
 	err := s.dial(ctx)
-	if err == nil {
+	if err == nil && len(lines) > 0 {
 		err = s.send(lines)
 	}
 	if err != nil {

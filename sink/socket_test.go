@@ -30,8 +30,8 @@ func TestCollectorDiesAndComesBack(t *testing.T) {
 		t.Run(network, func(t *testing.T) {
 			l := listen(t, network)
 			o, log := openOutputs(t, 0, network+"://"+l.Addr().String())
-			send(o, 0, 1)
 			conn := must(l.Accept())
+			send(o, 0, 1)
 			wantSamples(t, must(bufio.NewReader(conn).ReadString('\n')), 0, 1)
 			l.Close()
 			conn.Close()
