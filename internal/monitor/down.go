@@ -71,8 +71,10 @@ func downHint(cause, protocol string) string {
 		return "a firewall on this host stops the probes"
 	case is(syscall.ENETUNREACH), is(syscall.ENETDOWN), is(syscall.ENODEV):
 		return "there is no route to the target: check the interface and `ip route get`"
+	case strings.Contains(cause, "time to live"):
+		return "the route to the target probably loops"
 	case is(syscall.EHOSTUNREACH):
-		return "the target does not answer on its link, or a router or firewall turns the probes back"
+		return "the target does not answer on its link, or a router has no way to it"
 	case is(syscall.EADDRNOTAVAIL):
 		return "the source address is not on this host"
 	case cause == "" && protocol == "udp":

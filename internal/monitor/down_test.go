@@ -20,6 +20,7 @@ func TestOutageRaisesDownAndNothingElse(t *testing.T) {
 		"no route": {failing(probe.NotSent, fmt.Errorf("send: %w", syscall.ENETUNREACH)), "no route"},
 		"firewall": {failing(probe.NotSent, syscall.EPERM), "firewall on this host"},
 		"too big":  {failing(probe.Refused, syscall.EMSGSIZE), "--size"},
+		"loop":     {failing(probe.Refused, fmt.Errorf("time to live exceeded (%w)", syscall.EHOSTUNREACH)), "loops"},
 		"replayed": {failing(probe.Refused, errors.New("message too long")), "--size"},
 	} {
 		t.Run(name, func(t *testing.T) {

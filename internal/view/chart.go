@@ -3,11 +3,10 @@ package view
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"probe/sink"
 )
 
 const (
@@ -49,10 +48,11 @@ func drawChart(p *past, episodes []*episode, threshold time.Duration, width, hei
 	c.drawRTT(plot)
 
 	var lines []string
-	for row := len(plot) - 1; row >= 0; row-- {
-		lines = append(lines, c.label(row)+render(plot[row]))
+	for row, cells := range slices.Backward(plot) {
+		lines = append(lines, c.label(row)+render(cells))
 	}
-	return append(append(lines, faint.Render(fmt.Sprintf("%*s │", labelWidth-1, "alerts"))+render(c.marks())), c.timeAxis()...)
+	lines = append(lines, faint.Render(fmt.Sprintf("%*s │", labelWidth-1, "alerts"))+render(c.marks()))
+	return append(lines, c.timeAxis()...)
 }
 
 // foresight is how far ahead the forecast that is drawn looks.
@@ -139,53 +139,6 @@ func (c *chart) label(row int) string {
 	// Four digits tell the rows apart, and hide the error of their sum.
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 4, 64), 64)
 	return style.Render(fmt.Sprintf("%*s ms ", labelWidth-4, strconv.FormatFloat(rounded, 'f', -1, 64))) + faint.Render("┤")
-}
-
-// marks is the line under the plot that shows alerts and lost probes.
-func (c *chart) marks() []cell {
-	cells := make([]cell, c.width)
-	cellOf := func(t time.Time) int {
-		step := c.newest
-		if !t.IsZero() {
-			step = min(int(t.Sub(c.zero)/c.stepTime()), step)
-		}
-		return c.x(step) / dotsAcross
-	}
-	fill := func(from, to int, mark cell) {
-		for x := max(from, 0); x <= min(to, c.width-1); x++ {
-			cells[x] = mark
-		}
-	}
-	for _, e := range c.episodes {
-		switch {
-		case e.kind == sink.Down:
-			fill(cellOf(e.opened), cellOf(e.resolved), cell{'━', &magenta})
-		case e.kind == sink.Congestion && e.fired.IsZero():
-			fill(cellOf(e.opened), cellOf(e.resolved), cell{'┄', &yellow})
-		case e.kind == sink.Congestion:
-			fill(cellOf(e.opened), cellOf(e.fired), cell{'┄', &yellow})
-			fill(cellOf(e.fired), cellOf(e.resolved), cell{'━', &red})
-		}
-	}
-	for i := c.first; i <= c.newest; i++ {
-		if c.at(i).lost {
-			fill(c.x(i)/dotsAcross, c.x(i)/dotsAcross, cell{'×', &magenta})
-		}
-	}
-	for _, e := range c.episodes {
-		if e.kind != sink.Congestion {
-			continue
-		}
-		warned, fired := cellOf(e.opened), cellOf(e.fired)
-		if !e.fired.IsZero() {
-			fill(fired, fired, cell{'▲', &red})
-			warned = min(warned, fired-1) // a short lead time still shows
-		}
-		if !e.opened.Equal(e.fired) {
-			fill(warned, warned, cell{'△', &yellow})
-		}
-	}
-	return cells
 }
 
 func (c *chart) timeAxis() []string {

@@ -136,7 +136,7 @@ func (s *screen) View() tea.View {
 		row := &s.rows[selected]
 		lines = append(lines, rule(bold.Render(title(row.Origin)), legend(&s.past), s.width))
 		lines = append(lines, drawChart(&s.past, s.episodes.byTarget[row.Origin], row.Threshold, s.width, l.chart)...)
-		lines = append(lines, rule(bold.Render("Alerts"), " "+join(predicted.paint("predicted"), congested.paint("firing"), magenta.Render("× lost"))+" ", s.width))
+		lines = append(lines, rule(bold.Render("Alerts"), marksLegend(), s.width))
 		for _, e := range slices.Backward(last(s.episodes.all, l.alerts)) {
 			lines = append(lines, e.line(t.nameWidth))
 		}
@@ -157,10 +157,10 @@ func (s *screen) heading(l layout) string {
 	for i := range s.rows {
 		counts[conditionOf(&s.rows[i])]++
 	}
-	text := bold.Reverse(true).Render(" probe ") + " " + count(len(s.rows), "target")
+	parts := []string{bold.Reverse(true).Render(" probe "), count(len(s.rows), "target")}
 	for c, n := range counts {
 		if n > 0 {
-			text += "  " + condition(c).paint(fmt.Sprint(n, " ", conditions[c].word))
+			parts = append(parts, condition(c).paint(fmt.Sprint(n, " ", conditions[c].word)))
 		}
 	}
 	note := ""
@@ -170,7 +170,7 @@ func (s *screen) heading(l layout) string {
 	case l.rows < len(s.rows):
 		note = faint.Render(fmt.Sprintf("%d–%d, trouble first ", s.top+1, s.top+l.rows))
 	}
-	return spread(text, " ", note, s.width)
+	return spread(strings.Join(parts, "  "), " ", note, s.width)
 }
 
 func (s *screen) logLines(n int) []string {

@@ -46,10 +46,10 @@ func title(o *sink.Origin) string {
 }
 
 func probesSummary(s *sink.Status) string {
-	text := fmt.Sprintf("%s sent, %d received", count(s.Sent, "probe"), s.Received)
+	parts := []string{count(s.Sent, "probe") + " sent", fmt.Sprint(s.Received, " received")}
 	// Probes still in flight are neither received nor lost.
 	if settled := s.Received + s.Lost; settled > 0 {
-		text += fmt.Sprintf(", %.3g%% loss", 100*float64(s.Lost)/float64(settled))
+		parts = append(parts, fmt.Sprintf("%.3g%% loss", 100*float64(s.Lost)/float64(settled)))
 	}
 	for _, rare := range []struct {
 		n    uint64
@@ -59,10 +59,10 @@ func probesSummary(s *sink.Status) string {
 		{s.SendErrors, "not sent"}, {s.LocalDrops, "dropped by this host"}, {s.Skipped, "skipped"},
 	} {
 		if rare.n > 0 {
-			text += fmt.Sprintf(", %d %s", rare.n, rare.what)
+			parts = append(parts, fmt.Sprint(rare.n, " ", rare.what))
 		}
 	}
-	return text
+	return strings.Join(parts, ", ")
 }
 
 func rttSummary(s *sink.Status) string {

@@ -111,13 +111,13 @@ func (t table) row(s *sink.Status, name lipgloss.Style, state string) string {
 }
 
 func (t table) line(name, state, note string, figure func(int) string) string {
-	line := fit(name, t.nameWidth) + "  " + fit(state, stateWidth)
+	line := []byte(fit(name, t.nameWidth) + "  " + fit(state, stateWidth))
 	for i, f := range figures {
 		if f.rank < t.figures {
-			line += fmt.Sprintf("%*s", figureWidth, figure(i))
+			line = fmt.Appendf(line, "%*s", figureWidth, figure(i))
 		}
 	}
-	return strings.TrimRight(line+"  "+note, " ")
+	return strings.TrimRight(string(line)+"  "+note, " ")
 }
 
 // address is the target's address, if that says more than its name.
