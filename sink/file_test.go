@@ -40,14 +40,15 @@ func TestRotation(t *testing.T) {
 	send(o, 0, 1000)
 	o.Close(t.Context())
 
-	var all string
+	var parts []string
 	for _, part := range []string{".4", ".3", ".2", ".1", ""} {
 		parse(t, read(path+part))
-		all += read(path + part)
+		parts = append(parts, read(path+part))
 		if mode := must(os.Stat(path + part)).Mode(); mode != 0o640 {
 			t.Errorf("events%s has mode %v", part, mode)
 		}
 	}
+	all := strings.Join(parts, "")
 	if files := must(filepath.Glob(path + "*")); len(all) > limit || len(all) < limit*3/4 || len(files) != 5 {
 		t.Errorf("%d bytes in %v, want nearly %d in five files", len(all), files, limit)
 	}
