@@ -16,8 +16,8 @@ type Config struct {
 	// Model names the forecaster, one of predictor.Names.
 	Model    string
 	Horizons []int
-	// Confidence is the probability of congestion at which a warning is given.
-	// Lower warns earlier and is wrong more often; 1 never warns.
+	// Confidence is the least probability of congestion at which a warning is
+	// given. Lower warns earlier and is wrong more often; 1 never warns.
 	Confidence float64
 	// ClearAfter is the calm that resolves a congestion alert.
 	ClearAfter time.Duration
@@ -38,7 +38,7 @@ func Defaults() Config {
 	return Config{
 		Model:           "default",
 		Horizons:        []int{1, 5, 10, 40},
-		Confidence:      0.8,
+		Confidence:      0.75,
 		ClearAfter:      time.Second,
 		RebaselineAfter: 30 * time.Minute,
 		LossRatio:       0.05,

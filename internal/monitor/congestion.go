@@ -49,7 +49,7 @@ func (m *Monitor) fireCongestion() {
 	if c.state == sink.Predicted {
 		lead = m.path.now - c.opened
 	}
-	m.warner.fired(c.state == sink.Predicted, lead)
+	m.warner.fired(m.path.now, c.state == sink.Predicted, lead)
 	m.announce(&c.episode, sink.Alert{State: sink.Firing, Lead: lead})
 	c.peak = max(c.peak, slices.Max(m.path.recent[:]))
 }
@@ -70,10 +70,11 @@ func (m *Monitor) tick() {
 // predict opens the alert with a warning, or keeps an open one from resolving.
 func (m *Monitor) predict(w warning) {
 	p, c := &m.path, &m.congestion
-	if p.congested {
+	until := p.now + m.cfg.ClearAfter
+	if p.congested || !c.open() && m.warner.withholds(p.now, until) {
 		return
 	}
-	c.clearAt = p.now + m.cfg.ClearAfter
+	c.clearAt = until
 	if !c.open() {
 		m.announce(&c.episode, sink.Alert{State: sink.Predicted, Forecast: w.forecast, ETA: w.eta, Probability: w.probability})
 		c.peak, c.ending = p.recent[0], sink.NeverCame

@@ -16,17 +16,17 @@ const stateVersion = 1
 
 // A savedState is one line of JSON, which the model's own bytes follow.
 type savedState struct {
-	Version  int        `json:"version"`
-	Baseline calm       `json:"baseline"`
-	Warnings warnRecord `json:"warnings"`
-	Model    string     `json:"model"`
-	Horizons []int      `json:"horizons"`
+	Version  int           `json:"version"`
+	Baseline calm          `json:"baseline"`
+	Warnings savedWarnings `json:"warnings"`
+	Model    string        `json:"model"`
+	Horizons []int         `json:"horizons"`
 }
 
 // MarshalBinary saves what the monitor has learned: the baseline, the model and
 // the record of its warnings.
 func (m *Monitor) MarshalBinary() ([]byte, error) {
-	head, err := json.Marshal(savedState{stateVersion, m.baseline.calm, m.warner.record, m.cfg.Model, m.cfg.Horizons})
+	head, err := json.Marshal(savedState{stateVersion, m.baseline.calm, m.warner.saved(), m.cfg.Model, m.cfg.Horizons})
 	if err != nil {
 		return nil, err
 	}
@@ -53,12 +53,16 @@ func (m *Monitor) UnmarshalBinary(data []byte) error {
 	if !saved.Baseline.valid() {
 		return errors.New("saved state has an impossible baseline")
 	}
+	warner := m.warner
+	if err := warner.restore(saved.Warnings); err != nil {
+		return fmt.Errorf("saved state: %w", err)
+	}
 	if saved.Model == m.cfg.Model && slices.Equal(saved.Horizons, m.cfg.Horizons) && len(learned) > 0 {
 		if err := m.restoreModel(learned); err != nil {
 			return fmt.Errorf("saved model: %w", err)
 		}
 	}
-	m.warner.record, m.baseline.calm = saved.Warnings, saved.Baseline
+	m.warner, m.baseline.calm = warner, saved.Baseline
 	m.path.baseline, m.path.threshold = m.baseline.estimate()
 	return nil
 }

@@ -1,11 +1,10 @@
 package monitor
 
 import (
-	"slices"
 	"time"
 
 	"probe/predictor"
-	"probe/sink"
+	"probe/predictor/crossing"
 )
 
 // A warning says that the path is about to be congested.
@@ -17,60 +16,40 @@ type warning struct {
 // A warner decides when to say that congestion is coming.
 type warner struct {
 	confidence float64
-	horizons   []int
 	record     warnRecord
-}
-
-// A warnRecord is how a path's warnings have done. It is saved as JSON.
-type warnRecord struct {
-	Episodes uint64        `json:"episodes"`
-	Right    uint64        `json:"right"`
-	Wrong    uint64        `json:"wrong"`
-	Lead     time.Duration `json:"lead_ns"`
-}
-
-func newWarner(cfg Config) warner {
-	return warner{confidence: cfg.Confidence, horizons: slices.Clone(cfg.Horizons)}
+	// shadowUntil is when a warning that was withheld would resolve; zero with none.
+	shadowUntil time.Duration
+	model       crossing.Model
 }
 
 // reply is told of every reply, once p reflects it, and reports whether to warn.
-// A warning while the path is congested is ignored; one while an alert is open
-// keeps it open.
-func (w *warner) reply(p *path, _ predictor.Reply, forecasts []predictor.Forecast) (warning, bool) {
-	if p.baseline == 0 || w.confidence == 1 {
+func (w *warner) reply(p *path, reply predictor.Reply, forecasts []predictor.Forecast) (warning, bool) {
+	if p.replies < medianOf || p.threshold == 0 || w.confidence == 1 {
 		return warning{}, false
 	}
-	for i, f := range forecasts {
-		if rtt := fromMilliseconds(f.RTT); rtt > p.threshold && p.median > (p.baseline+p.threshold)/2 {
-			return warning{rtt, time.Duration(w.horizons[i]) * p.pace.interval, w.confidence}, true
-		}
+	outlook := w.model.Reply(&crossing.Moment{
+		Seq: reply.Seq, Sent: reply.Sent, Now: p.now, Interval: p.pace.interval, RTT: reply.RTT,
+		Median: milliseconds(p.median), Threshold: milliseconds(p.threshold), Congested: p.congested,
+	})
+	if outlook.Merit < w.confidence {
+		return warning{}, false
 	}
-	return warning{}, false
+	// A forecast averages over all that may happen. If the warning is right, the
+	// RTT reaches the threshold at least.
+	highest := p.threshold
+	for _, f := range forecasts {
+		highest = max(highest, fromMilliseconds(f.RTT))
+	}
+	return warning{highest, outlook.ETA, outlook.Probability}, true
 }
 
 // tick is called every probe.Tick while p.flight holds a probe and the target is
 // not down, and reports whether to warn.
 func (w *warner) tick(p *path) (warning, bool) {
-	// Silence alone is no evidence: routes vanish. The delay must have been rising.
-	age := p.now - p.flight.at(0).sent
-	rising := p.baseline > 0 && p.median > (p.baseline+p.threshold)/2
-	return warning{age, medianOf / 2 * p.pace.interval, w.confidence},
-		rising && w.confidence < 1 && age > p.threshold && age < 2*p.threshold
-}
-
-// fired is told of each episode that fires, and of its lead if it was warned of.
-func (w *warner) fired(warned bool, lead time.Duration) {
-	w.record.Episodes++
-	if warned {
-		w.record.Right++
-		w.record.Lead += lead
+	if p.flight.len() < 2 || p.now-p.flight.at(1).sent <= p.threshold {
+		return warning{}, false
 	}
-}
-
-// neverCame is told of each warning that resolved without congestion.
-func (w *warner) neverCame() { w.record.Wrong++ }
-
-func (w *warner) score() sink.WarningScore {
-	r := w.record
-	return sink.WarningScore{Episodes: r.Episodes, Right: r.Right, Wrong: r.Wrong, MeanLead: r.Lead / time.Duration(max(r.Right, 1))}
+	oldest := p.flight.at(0).sent
+	outlook := w.model.Silence(p.now, oldest)
+	return warning{p.now - oldest + outlook.ETA, outlook.ETA, outlook.Probability}, outlook.Merit >= w.confidence
 }

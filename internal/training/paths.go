@@ -15,14 +15,12 @@ const (
 	Bloat    Kind = "bloat"    // bulk TCP in a deep buffer, probed slowly
 	Radio    Kind = "radio"    // jitter, spikes and stalls, with no queue to watch
 	Calm     Kind = "calm"     // no congestion; lone spikes, loss and outages
-
-	// Only the forecaster learns from these, so Kinds leaves them out.
-	Bursty Kind = "bursty" // paced flows that send many packets at a time
-	Mixed  Kind = "mixed"  // any mix of troubles, at any interval
+	Bursty   Kind = "bursty"   // paced flows that send many packets at a time
+	Mixed    Kind = "mixed"    // any mix of troubles, at any interval
 )
 
-// Kinds lists the kinds that a set of traces holds.
-func Kinds() []Kind { return []Kind{Paced, Overload, Bloat, Radio, Calm} }
+// Kinds lists every Kind.
+func Kinds() []Kind { return []Kind{Paced, Overload, Bloat, Radio, Calm, Bursty, Mixed} }
 
 // Simulate returns the given seconds of a path of the kind, with its settings
 // and its traffic drawn from seed.

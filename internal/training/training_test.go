@@ -26,7 +26,7 @@ func TestWriteCSV(t *testing.T) {
 }
 
 func TestSeedFixesTheTrace(t *testing.T) {
-	for _, kind := range append(Kinds(), Bursty, Mixed) {
+	for _, kind := range Kinds() {
 		first := csv(t, Simulate(kind, 1, 10))
 		if first != csv(t, Simulate(kind, 1, 10)) {
 			t.Errorf("%s: one seed gave two traces", kind)
@@ -38,7 +38,7 @@ func TestSeedFixesTheTrace(t *testing.T) {
 }
 
 func TestRTTsArePossible(t *testing.T) {
-	for _, kind := range append(Kinds(), Bursty, Mixed) {
+	for _, kind := range Kinds() {
 		for seed := range uint64(10) {
 			trace := Simulate(kind, seed, 20)
 			replies := slices.DeleteFunc(trace.Probes, Probe.Lost)

@@ -7,6 +7,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -20,23 +21,27 @@ import (
 
 const seconds = 240
 
-// A set is a range of seeds: so many of each simulated kind, and so many of ns-2.
-type set struct{ first, simulated, ns2 uint64 }
+// The two sets start far enough apart to share no seed.
+const firstTraining, firstHoldout = 1000, 9000
 
 func main() {
 	holdout := flag.Bool("holdout", false, "write the hold-out set in place of the training set")
+	count := flag.Uint64("count", 0, "the traces of each kind (default 60, or 12 with -holdout)")
 	flag.Parse()
 	if flag.NArg() != 1 {
-		log.Fatal("usage: traces [-holdout] DIR")
+		log.Fatal("usage: traces [-holdout] [-count N] DIR")
 	}
-	seeds := set{first: 1000, simulated: 60, ns2: 60}
+	seeds := set{firstTraining, cmp.Or(*count, 60)}
 	if *holdout {
-		seeds = set{first: 9000, simulated: 12, ns2: 12}
+		seeds = set{firstHoldout, cmp.Or(*count, 12)}
 	}
 	if err := seeds.write(flag.Arg(0)); err != nil {
 		log.Fatal(err)
 	}
 }
+
+// A set is a range of seeds.
+type set struct{ first, count uint64 }
 
 func (s set) write(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -46,7 +51,7 @@ func (s set) write(dir string) error {
 		return os.WriteFile(filepath.Join(dir, name+".csv"), csv, 0o666)
 	}
 	for _, kind := range training.Kinds() {
-		for i := range s.simulated {
+		for i := range s.count {
 			var csv bytes.Buffer
 			trace := training.Simulate(kind, s.first+i, seconds)
 			if err := errors.Join(trace.WriteCSV(&csv), save(trace.Name, csv.Bytes())); err != nil {
@@ -54,7 +59,7 @@ func (s set) write(dir string) error {
 			}
 		}
 	}
-	for i := range s.ns2 {
+	for i := range s.count {
 		csv, err := training.NS2(context.Background(), "paper/dumbbell.tcl", s.first+i, seconds)
 		if err != nil {
 			return err

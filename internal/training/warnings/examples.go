@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"probe/internal/trace"
+	"probe/predictor/crossing"
+	"probe/probe"
+	"probe/sink"
+)
+
+// An example is a path's signs, and how long after them it was congested.
+type example struct {
+	signs crossing.Signs
+	wait  time.Duration
+}
+
+// A collector keeps a recording's replies, in order of arrival.
+type collector struct {
+	replies  []crossing.Moment
+	interval time.Duration
+}
+
+func (c *collector) Observe(s probe.Sample) {
+	switch s.Status {
+	case probe.Sent:
+		if s.Seq == 1 {
+			c.interval = s.Sent
+		}
+	case probe.Answered, probe.Late:
+		c.replies = append(c.replies, crossing.Moment{Seq: s.Seq, Sent: s.Sent, Now: s.At, RTT: s.RTT.Seconds() * 1000})
+	}
+}
+
+func (*collector) Advance(time.Duration)            {}
+func (*collector) Close(time.Duration, sink.Reason) {}
+
+// read returns a trace's replies from the fifth on, which is the first to have a median.
+func read(file string) ([]crossing.Moment, error) {
+	recording, err := trace.Open(file, trace.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer recording.Close()
+	var c collector
+	err = trace.Play(context.Background(), recording, probe.MaxTimeout, func(trace.Series) (trace.Observer, error) { return &c, nil })
+	var last [5]float64
+	for i := range c.replies {
+		m := &c.replies[i]
+		last[i%len(last)] = m.RTT
+		sorted := last
+		slices.Sort(sorted[:])
+		m.Median, m.Interval = sorted[len(last)/2], c.interval
+	}
+	return c.replies[min(len(last)-1, len(c.replies)):], err
+}
+
+// thresholds draws those that a trace is played against: most from all over the
+// range of its RTTs, and some a round rise over its floor, as people set them.
+// Paths with a queue to watch have the most to teach, and get the most.
+func thresholds(random *rand.Rand, name string, replies []crossing.Moment) []float64 {
+	if len(replies) == 0 {
+		return nil
+	}
+	rtts := make([]float64, len(replies))
+	for i, m := range replies {
+		rtts[i] = m.RTT
+	}
+	slices.Sort(rtts)
+	floor, top := rtts[len(rtts)/100], rtts[len(rtts)*995/1000]
+
+	kind, _, _ := strings.Cut(name, "-")
+	drawn := make([]float64, max(4, map[string]int{"ns2": 12, "bursty": 10, "paced": 6}[kind]))
+	for i := range drawn {
+		rise := (0.3 + 0.6*(float64(i)+random.Float64())/float64(len(drawn))) * (top - floor)
+		if i%4 == 3 {
+			rise = 8 * math.Pow(7, random.Float64())
+		}
+		drawn[i] = floor + max(rise, 2)
+	}
+	return drawn
+}
+
+// perSecond is about how many examples are kept of each second near the threshold.
+const perSecond = 6
+
+// appendExamples plays the replies against a threshold. Neighbouring replies say
+// much the same, so it keeps few, and most of those at which a warning is in
+// question. The choice looks only at the past, which keeps probabilities true.
+func appendExamples(examples []example, random *rand.Rand, replies []crossing.Moment, threshold float64) []example {
+	var (
+		watch   crossing.Watch
+		crowd   float64 // the replies near the threshold in about the last second
+		counted time.Duration
+		next    int // the first congested reply from this one on
+	)
+	end := replies[len(replies)-1].Now
+	for i, m := range replies {
+		m.Threshold, m.Congested = threshold, m.Median > threshold
+		if !watch.Add(&m) || m.Now > end-crossing.Window {
+			continue
+		}
+		crowd, counted = 1+crowd*math.Exp((counted-m.Now).Seconds()), m.Now
+		keep := perSecond / crowd
+		switch before := replies[max(i-8, 0)].Median; {
+		case m.RTT > threshold:
+			keep *= 2
+		case m.Median <= before || threshold-m.Median > 4*(m.Median-before): // not on its way
+			keep /= 4
+		}
+		if random.Float64() > keep {
+			continue
+		}
+		for next = max(next, i); next < len(replies)-1 && replies[next].Median <= threshold; {
+			next++
+		}
+		e := example{wait: replies[next].Now - m.Now}
+		watch.Signs(&e.signs)
+		examples = append(examples, e)
+	}
+	return examples
+}
