@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"charm.land/lipgloss/v2"
 )
 
 const (
@@ -51,6 +53,10 @@ func drawChart(p *past, episodes []*episode, threshold time.Duration, width, hei
 	for row, cells := range slices.Backward(plot) {
 		lines = append(lines, c.label(row)+render(cells))
 	}
+	if notice := c.outageNotice(); notice != "" {
+		notice = lipgloss.Place(width, len(plot), lipgloss.Center, lipgloss.Center, notice)
+		lines = strings.Split(notice, "\n")[:len(plot)]
+	}
 	lines = append(lines, faint.Render(fmt.Sprintf("%*s │", labelWidth-1, "alerts"))+render(c.marks()))
 	return append(lines, c.timeAxis()...)
 }
@@ -76,6 +82,22 @@ func (c *chart) extent() (low, high float64) {
 		low = 0
 	}
 	return low, high
+}
+
+// outageNotice takes the place of a plot that an outage has left empty.
+func (c *chart) outageNotice() string {
+	for i := c.first; i <= c.newest; i++ {
+		if c.at(i).high > 0 {
+			return ""
+		}
+	}
+	for _, e := range c.episodes {
+		if e.condition() == down && e.resolved.IsZero() {
+			text := down.paint("down since "+e.opened.Local().Format(time.TimeOnly)) + "\n" + e.onset + "\n" + e.hint
+			return plain.Width(c.width).Align(lipgloss.Center).Render(text)
+		}
+	}
+	return ""
 }
 
 func (c *chart) thresholdRow() int {

@@ -8,6 +8,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"probe/sink"
 )
 
 func (s *scene) chart(width, height int) string {
@@ -53,6 +55,13 @@ func TestChartFollowsASlowInterval(t *testing.T) {
 	s := newScene(1, 80, 24)
 	s.probe(3*time.Second, time.Hour, func(time.Duration) time.Duration { return 20 * ms })
 	contains(t, s.frame(), "-2m0s", "forecast made 2m0s before")
+}
+
+func TestChartExplainsAnOutage(t *testing.T) {
+	s := newScene(1, 80, 24)
+	s.probe(5*ms, 5*time.Second, func(time.Duration) time.Duration { return 0 })
+	s.alert(3*time.Second, sink.Alert{Kind: sink.Down, State: sink.Firing, Cause: "refused", Hint: "open the port"})
+	contains(t, s.chart(80, 10), "down since 03:04:08", "refused", "open the port", "××━━")
 }
 
 func TestScaleHoldsItsRange(t *testing.T) {

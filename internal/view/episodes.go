@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,8 +18,8 @@ type episode struct {
 	id, target string
 	kind       sink.Kind
 	// The times are zero for a state that has not been reached.
-	opened, fired, resolved time.Time
-	outlook, onset, outcome string
+	opened, fired, resolved       time.Time
+	outlook, onset, outcome, hint string
 }
 
 // episodes holds the latest episodes, oldest first.
@@ -46,7 +47,7 @@ func (e *episode) update(a *sink.Alert) {
 	case sink.Predicted:
 		e.outlook = fmt.Sprintf("over %s in %s, %.0f%% sure", millis(a.Threshold), millis(a.ETA), 100*a.Probability)
 	case sink.Firing:
-		e.fired, e.outlook, e.onset = a.Time, "", onset(a)
+		e.fired, e.outlook, e.onset, e.hint = a.Time, "", onset(a), a.Hint
 	case sink.Resolved:
 		e.resolved, e.outcome = a.Time, outcome(a)
 	}
@@ -59,11 +60,9 @@ func onset(a *sink.Alert) string {
 	case a.Kind == sink.Congestion:
 		return "no warning"
 	case a.Kind == sink.Loss:
-		return join(fmt.Sprintf("%.1f%% lost", 100*a.LossRatio), a.Hint)
-	case a.Cause == "":
-		return join("no reply", a.Hint)
+		return fmt.Sprintf("%.1f%% lost", 100*a.LossRatio)
 	}
-	return join(sink.Printable(a.Cause), a.Hint)
+	return sink.Printable(cmp.Or(a.Cause, "no reply"))
 }
 
 func outcome(a *sink.Alert) string {
@@ -99,12 +98,9 @@ func (e *episode) condition() condition {
 
 func (e *episode) line(nameWidth int) string {
 	c := e.condition()
-	state, story := c.paint(conditions[c].word), join(e.outlook, e.onset)
+	state, story := c.paint(conditions[c].word), join(e.outlook, e.onset, e.hint)
 	if !e.resolved.IsZero() {
 		state, story = faint.Render("✓ "+conditions[c].word), join(e.onset, e.outcome)
-		if e.kind != sink.Congestion {
-			story = join(e.outcome, e.onset) // a hint can run off the screen
-		}
 	}
 	return "  " + faint.Render(e.opened.Local().Format(time.TimeOnly)) + "  " + fit(e.target, nameWidth) + "  " + fit(state, stateWidth) + "  " + story
 }

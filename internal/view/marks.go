@@ -23,8 +23,6 @@ func (c *chart) marks() []cell {
 	}
 	for _, e := range c.episodes {
 		switch {
-		case e.kind == sink.Down:
-			fill(cellOf(e.opened), cellOf(e.resolved), cell{'━', &magenta})
 		case e.kind == sink.Congestion && e.fired.IsZero():
 			fill(cellOf(e.opened), cellOf(e.resolved), cell{'┄', &yellow})
 		case e.kind == sink.Congestion:
@@ -38,6 +36,9 @@ func (c *chart) marks() []cell {
 		}
 	}
 	for _, e := range c.episodes {
+		if e.kind == sink.Down {
+			fill(cellOf(e.opened), cellOf(e.resolved), cell{'━', &magenta})
+		}
 		if e.kind != sink.Congestion {
 			continue
 		}
