@@ -83,7 +83,7 @@ func TestICMPErrorsRefuseOnlyTheirOwnProbes(t *testing.T) {
 func TestFailedSendsDoNotMixUpTimestamps(t *testing.T) {
 	onEachSocket(t, func(t *testing.T, line netlab.Line, p *Prober) {
 		dropped, unroutable := netip.MustParseAddr("198.19.0.1"), netip.MustParseAddr("198.19.0.2")
-		line.Sender.Nft(`table inet t { chain c { type filter hook output priority 0; ip daddr %v drop; }; }`, dropped)
+		line.Sender.Nft(`table inet t { chain c { type filter hook output priority 0; ip daddr %v reject; }; }`, dropped)
 		line.Sender.IP("route add unreachable %v", unroutable)
 		var live []*Session
 		var journals []*journal

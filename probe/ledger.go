@@ -51,12 +51,6 @@ func (l *ledger) open(slot, token uint64, now time.Duration) {
 	l.next++
 }
 
-// cancel takes back the last probe, which could not be sent.
-func (l *ledger) cancel() {
-	l.recent.dropLast()
-	l.next--
-}
-
 // newest returns the last probe, or nil if there is none.
 func (l *ledger) newest() *record { return l.find(l.next - 1) }
 

@@ -21,4 +21,3 @@ func (r *ring[T]) push(item T) {
 }
 
 func (r *ring[T]) dropFirst() { r.head, r.size = (r.head+1)&(len(r.items)-1), r.size-1 }
-func (r *ring[T]) dropLast()  { r.size-- }

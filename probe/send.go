@@ -47,15 +47,13 @@ func (sh *shard) sendOn(sock *socket, sessions []*Session, slot uint64, now time
 	sock.lastSend = now
 	wall := sh.clock.wall()
 	for i, s := range sessions {
-		t := tag{number: s.ledger.next, token: sh.format.token(wall)}
 		m := &sh.out.Messages[i]
-		m.Addr = s.wire
-		sh.format.put(m.Data, sock.id, t)
-		s.ledger.open(slot-s.firstSlot, t.token, now)
+		m.Addr, sh.tokens[i] = s.wire, sh.format.token(wall)
+		sh.format.put(m.Data, sock.id, tag{s.ledger.next, sh.tokens[i]})
 		s.tried(now)
 	}
 	for next, tries := 0, 1; next < len(sessions); {
-		n, err := sh.transmit(sock, sessions, next)
+		n, err := sh.transmit(sock, sessions, next, slot)
 		switch next += n; {
 		case err == nil:
 			tries = 1
@@ -63,21 +61,20 @@ func (sh *shard) sendOn(sock *socket, sessions []*Session, slot uint64, now time
 			tries++
 		default:
 			s := sessions[next]
-			s.ledger.cancel()
 			s.post(event{status: NotSent, at: now, slot: slot - s.firstSlot, err: err})
 			next, tries = next+1, 1
 		}
 	}
 }
 
-// transmit makes one system call for the probes of sessions[from:], and takes
-// the timestamps of those that left.
-func (sh *shard) transmit(sock *socket, sessions []*Session, from int) (int, error) {
+// transmit makes one system call for the probes of sessions[from:], and enters
+// those that left in their ledgers, with their timestamps.
+func (sh *shard) transmit(sock *socket, sessions []*Session, from int, slot uint64) (int, error) {
 	before := sh.clock.now()
 	n, err := sh.out.Send(sock.fd, from, len(sessions))
 	sent := sessions[from : from+n]
-	for _, s := range sent {
-		s.ledger.newest().sent = before
+	for i, s := range sent {
+		s.ledger.open(slot-s.firstSlot, sh.tokens[from+i], before)
 	}
 	sh.readReports(sock, sent)
 	for _, s := range sent {

@@ -32,7 +32,8 @@ type shard struct {
 	swept    time.Duration
 
 	out, in, reports *mmsg.Batch
-	due              []*Session // the sessions to send to in this step
+	tokens           [maxBurst]uint64 // of the probes in out
+	due              []*Session       // the sessions to send to in this step
 }
 
 // A lane is a burst's schedule. Slot n is due at phase + n × interval, an

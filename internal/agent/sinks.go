@@ -92,7 +92,8 @@ func (s *sinks) close() {
 		})
 	}
 	within(flushTimeout, s.outputs.Close)
-	within(s.commandTimeout, s.command.Close)
+	// A run that hangs must leave time for its resolved.
+	within(2*s.commandTimeout, s.command.Close)
 	if s.recorder != nil {
 		within(flushTimeout, s.recorder.Close)
 	}
