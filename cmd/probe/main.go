@@ -34,6 +34,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newRun(),
 		newReflect(),
+		newDemo(),
 		newCheck(),
 		newStatus(),
 		newReplay(),
