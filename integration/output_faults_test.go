@@ -57,7 +57,7 @@ func TestStandardOutputBlocks(t *testing.T) {
 	func() {
 		a.events.mu.Lock()
 		defer a.events.mu.Unlock()
-		if got := a.awaitLog("dropped"); !strings.Contains(got, "sample") || strings.Contains(got, "summar") {
+		if got := a.awaitLog("dropped"); !strings.Contains(got, " 0 summary lines and 0 alerts") {
 			t.Errorf("samples are to go first: %s", got)
 		}
 	}()
