@@ -33,6 +33,10 @@ const (
 	maxTargets = 10_000
 	// maxFileBytes, over all files, leaves 400 bytes for each of maxTargets.
 	maxFileBytes = 4 << 20
+	// maxKeys counts the different keys of a file, which label names are.
+	maxKeys = 1000
+	// maxOutputs each have a queue of megabytes.
+	maxOutputs = 16
 	// Names and labels are repeated in every line and every series.
 	maxLabels    = 16
 	maxTextBytes = 256

@@ -112,6 +112,14 @@ func TestLimits(t *testing.T) {
 	write(t, files{"probe.toml": half, "conf.d/a.toml": half})
 	wantError(t, "conf.d/a.toml: the configuration is over the limit", "--config=probe.toml")
 
+	var keys strings.Builder
+	for i := range 300_000 {
+		fmt.Fprintf(&keys, "k%d = 1\n", i)
+	}
+	write(t, files{"conf.d/a.toml": "", "keys.toml": keys.String(), "outputs.toml": "output = [" + strings.Repeat("'-',", 17) + "]"})
+	wantError(t, "keys.toml:1001: over the limit of 1000 different keys", "--config=keys.toml")
+	wantError(t, "outputs.toml:1: 17 outputs are over the limit of 16", "--config=outputs.toml")
+
 	args := []string{"a"}
 	for i := range maxLabels {
 		args = append(args, fmt.Sprintf("--label=l%d=%s", i, strings.Repeat("v", maxTextBytes)))

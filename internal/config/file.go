@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 // formatVersion is the newest "version" of a file that this release reads.
@@ -52,6 +53,9 @@ func (d *document) read(name string) error {
 }
 
 func (d *document) parse(f *file) error {
+	if err := f.checkKeyCount(); err != nil {
+		return err
+	}
 	var root map[string]any
 	if err := toml.Unmarshal(f.text, &root); err != nil {
 		return syntaxError(f, err)
@@ -86,6 +90,34 @@ func (d *document) parse(f *file) error {
 	}
 	for i, target := range list {
 		if err := d.addTarget(target, top.at("target").at(strconv.Itoa(i))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkKeyCount runs ahead of the decoder, whose time grows with the square of
+// the keys in a table. Syntax errors are left to the decoder.
+func (f *file) checkKeyCount() error {
+	var parser unstable.Parser
+	parser.Reset(f.text)
+	keys := map[string]bool{}
+	var walk func(*unstable.Node) error
+	walk = func(node *unstable.Node) error {
+		if node.Kind == unstable.Key {
+			if keys[string(node.Data)] = true; len(keys) > maxKeys {
+				return fmt.Errorf("%s:%d: over the limit of %d different keys", f.name, parser.Shape(node.Raw).Start.Line, maxKeys)
+			}
+		}
+		for it := node.Children(); it.Next(); {
+			if err := walk(it.Node()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for parser.NextExpression() {
+		if err := walk(parser.Expression()); err != nil {
 			return err
 		}
 	}

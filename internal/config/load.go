@@ -72,6 +72,9 @@ func (f *Flags) Load(targets []string) (*Config, error) {
 
 	cfg := f.agent(shared)
 	cfg.Files = doc.files
+	if len(cfg.Outputs) > maxOutputs {
+		return nil, lastPlace(shared, "output").errorf("%d outputs are over the limit of %d", len(cfg.Outputs), maxOutputs)
+	}
 	if cfg.Targets, err = buildTargets(doc.targets, shared); err != nil {
 		return nil, err
 	}
