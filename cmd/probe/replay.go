@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +36,7 @@ recording, or a table of RTTs, gzipped or not. - is standard input.`,
 		},
 	}
 	flags := config.AddMonitorFlags(cmd.Flags())
+	outputs := cmd.Flags().StringArray("output", nil, "`where` JSON lines go: - (standard output), a file, tcp://, udp:// or unix://; repeatable")
 	plotPath := cmd.Flags().String("plot", "", plot.Usage)
 	var options trace.Options
 	options.AddFlags(cmd.Flags())
@@ -55,7 +58,15 @@ recording, or a table of RTTs, gzipped or not. - is standard input.`,
 			}
 			defer figure.Discard()
 		}
-		return failed(replay(cmd.Context(), recording, settings, sink.NewWriter(cmd.OutOrStdout()), figure, cmd.ErrOrStderr()))
+		if slices.ContainsFunc(*outputs, recording.Is) {
+			return errors.New("--output is the recording itself")
+		}
+		lines, err := sink.OpenWriter(*outputs, cmd.OutOrStdout())
+		if err != nil {
+			return err
+		}
+		err = replay(cmd.Context(), recording, settings, lines, figure, cmd.ErrOrStderr())
+		return failed(cmp.Or(err, lines.Close()))
 	}
 	return cmd
 }

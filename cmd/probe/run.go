@@ -44,4 +44,3 @@ With --config, SIGHUP reloads the file.`,
 	}
 	return cmd
 }
-

@@ -61,17 +61,18 @@ func cellEnd(line []byte, from int, delimiter byte) int {
 }
 
 // continues reports whether the word that begins rest belongs to cell although
-// a space parts them, as in "RTT (ms)", "12.5 ms" and "2027-01-31 23:59:59".
+// a space parts them, as in "RTT (ms)", "12.5 ms", and "2027-01-31 23:59:59" with
+// its heading, "date time".
 func continues(cell, rest []byte) bool {
 	if len(rest) < 2 {
 		return false
 	}
 	if isDigit(rest[0]) {
-		clock := rest[1] == ':' || len(rest) > 2 && rest[2] == ':'
-		return clock && isDate(cell)
+		return isTimeOfDay(rest) && isDate(cell)
 	}
 	word, _, _ := bytes.Cut(rest, []byte{' '})
-	return rest[0] == '(' || rest[0] == '[' || isDigit(cell[len(cell)-1]) && string(word) == "ms"
+	return rest[0] == '(' || rest[0] == '[' || isDigit(cell[len(cell)-1]) && string(word) == "ms" ||
+		bytes.EqualFold(cell, []byte("date")) && bytes.EqualFold(word, []byte("time"))
 }
 
 // isDate reports whether cell is three numbers with the same mark between them.
@@ -79,4 +80,9 @@ func isDate(cell []byte) bool {
 	_, rest, ok := leadingInt(cell)
 	return ok && len(rest) > 0 && bytes.ContainsAny(rest[:1], "-/.") && bytes.Count(rest, rest[:1]) == 2 &&
 		len(bytes.Trim(rest, "0123456789-/.")) == 0
+}
+
+// isTimeOfDay reports whether cell begins with hours and a colon.
+func isTimeOfDay(cell []byte) bool {
+	return len(cell) > 2 && isDigit(cell[0]) && (cell[1] == ':' || cell[2] == ':')
 }

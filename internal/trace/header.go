@@ -23,38 +23,64 @@ const delimiters = "\t;|, \n"
 // try returns the table whose first row is line, if there is one.
 func (f *tableFinder) try(line string) (*table, error) {
 	if strings.ContainsRune(line, 0) {
-		return nil, errors.New("this is not text; a spreadsheet or an archive must first be saved as CSV or unpacked")
+		return nil, errors.New("this is not text; save a spreadsheet as CSV, and unpack any archive but gzip")
 	}
-	if isFiller([]byte(line)) && !isComment([]byte(line)) {
+	comment := isComment([]byte(line))
+	if isFiller([]byte(line)) && !comment {
 		return nil, nil
 	}
 	defer func() { f.above = append(f.above, line) }()
-	if isComment([]byte(line)) {
+	if comment {
 		return nil, nil
 	}
-	// The header is the nearest line above that names an RTT, for a row of
-	// units or a comment may come between.
-	for _, above := range slices.Backward(f.above) {
-		if h, delimiter := f.headerOf(above, line); h != nil && f.namesRTT(h) {
-			return f.newTable(h, above, delimiter, line)
-		}
+	if t, err := f.underNamedRTT(line); t != nil || err != nil {
+		return t, err
 	}
+	return f.bare(line)
+}
+
+// underNamedRTT looks for a header that names a column in which line has an RTT.
+func (f *tableFinder) underNamedRTT(line string) (*table, error) {
+	for i, above := range slices.Backward(f.above) {
+		h, delimiter := headerOf(above, line)
+		rtt, _ := h.choose("", f.opt.RTTColumn, rankRTT, absent)
+		if row := splitRow(line, delimiter); rtt == absent || rtt < len(row) && !couldBeRTT(row[rtt]) ||
+			len(h) == 1 && h[0].isTitle() && strings.Contains(line, ",") {
+			continue
+		}
+		for _, between := range f.above[i+1:] {
+			switch {
+			case isComment([]byte(between)), between == above, h.takeUnits(splitRow(between, delimiter)):
+			case len(h) == 1:
+				return nil, nil // it was a title
+			default:
+				return nil, fmt.Errorf("the row above it has no RTT in column %.40q: %.60q", h[rtt].text, between)
+			}
+		}
+		return f.newTable(h, above, delimiter, line)
+	}
+	return nil, nil
+}
+
+// bare takes line for a first row if its values alone show it to be one.
+func (f *tableFinder) bare(line string) (*table, error) {
 	for _, delimiter := range []byte(delimiters) {
 		row := splitRow(line, delimiter)
 		if len(row) == 1 && delimiter != noDelimiter || !isBareRow(row) {
 			continue
 		}
-		if n := len(f.above); n > 0 {
-			if h, d := f.headerOf(f.above[n-1], line); h != nil && (len(h) > 1 || len(row) == 1) {
-				return f.newTable(h, f.above[n-1], d, line)
-			}
-		}
-		if _, err := decimal([]byte(strings.TrimSpace(line)), 1); err == nil && delimiter == ',' && !strings.Contains(line, ".") && len(row[1]) > 0 {
+		if delimiter == ',' && len(row) == 2 && len(row[1]) > 0 && strings.Trim(line, "0123456789") == "," && !f.underCommas() {
 			switch {
 			case f.opt.DecimalMark == "," || f.opt.RTTColumn == "1" && f.opt.TimeColumn == "":
 				continue
 			case f.opt.DecimalMark == "" && f.opt.RTTColumn == "":
-				return nil, fmt.Errorf("%q could be one RTT or two columns; give --decimal-mark , or --rtt-column 2", line)
+				return nil, fmt.Errorf("%.40q could be one RTT or two columns; give --decimal-mark , or --rtt-column 2", line)
+			}
+		}
+		if n := len(f.above); n > 0 {
+			above := f.above[n-1]
+			if h, d := headerOf(above, line); d == delimiter && len(h) >= len(row) && (len(h) == len(row) || d != spaces) {
+				return f.newTable(h, above, delimiter, line)
 			}
 		}
 		return f.newTable(make(header, len(row)), "", delimiter, line)
@@ -62,34 +88,25 @@ func (f *tableFinder) try(line string) (*table, error) {
 	return nil, nil
 }
 
+func (f *tableFinder) underCommas() bool {
+	return len(f.above) > 0 && len(splitRow(f.above[len(f.above)-1], ',')) == 2
+}
+
 // headerOf returns above as a header, if line can be a row under it.
-func (f *tableFinder) headerOf(above, line string) (header, byte) {
+func headerOf(above, line string) (header, byte) {
 	for _, delimiter := range []byte(delimiters) {
 		names, row := splitRow(strings.TrimLeft(above, "#%"), delimiter), splitRow(line, delimiter)
-		if len(names) == 1 && delimiter != noDelimiter || !slices.ContainsFunc(row, isValue) {
-			continue
-		}
-		if len(row) < len(names) && len(row) == 1 && delimiter == spaces {
-			continue // one column whose name has a space in it
-		}
-		if len(row) == 1 && len(names) > 1 || len(trimEmpty(row)) > len(names) {
+		if delimiter != noDelimiter && (len(names) == 1 || len(row) == 1) ||
+			len(trimEmpty(row)) > len(names) || !slices.ContainsFunc(row, isValue) {
 			continue
 		}
 		h := make(header, len(names))
 		for i, name := range names {
 			h[i] = newHeading(string(name))
 		}
-		if len(h) == 1 && bytes.ContainsAny(names[0], "\t;|,") && !isValue(row[0]) {
-			continue
-		}
 		return h, delimiter
 	}
-	return nil, 0
-}
-
-func (f *tableFinder) namesRTT(h header) bool {
-	i, _ := h.choose("", f.opt.RTTColumn, rankRTT, absent)
-	return i != absent
+	return nil, noDelimiter
 }
 
 // failure explains why no table was found.
@@ -101,7 +118,7 @@ func (f *tableFinder) failure() error {
 	if !utf8.ValidString(first) {
 		return errors.New("this is not text in UTF-8, or in UTF-16 with a byte-order mark")
 	}
-	return fmt.Errorf("found no probes: this is not the output of ping, fping, irtt or probe, nor a table with rows of RTTs; it begins %.60q", first)
+	return fmt.Errorf("%w: no line is from ping, fping, irtt or probe, or a row with an RTT; the first is %.60q", errNoProbes, first)
 }
 
 func splitRow(line string, delimiter byte) [][]byte {
@@ -115,17 +132,6 @@ func trimEmpty(cells [][]byte) [][]byte {
 	return cells
 }
 
-// isValue reports whether cell is a number, a time or the mark of a lost probe.
-func isValue(cell []byte) bool {
-	number, _ := cutUnit(cell)
-	return isNumber(number) || len(cell) > 0 && (isLossMark(cell) || looksLikeTime(cell))
-}
-
-// isNumber reports whether cell is made of what numbers are made of.
-func isNumber(cell []byte) bool {
-	return len(bytes.Trim(cell, "0123456789.,eE+-'’\u00a0\u202f")) == 0 && bytes.ContainsAny(cell, "0123456789")
-}
-
 // isBareRow reports whether row is data even without a header to say so: more
 // of it is values than words.
 func isBareRow(row [][]byte) bool {
@@ -137,11 +143,13 @@ func isBareRow(row [][]byte) bool {
 			balance--
 		}
 	}
-	return balance > 0
+	// A time alone is part of a title.
+	return balance > 0 && (len(row) > 1 || !isDate(row[0]) && !looksLikeTime(row[0]))
 }
 
 func isComment(line []byte) bool {
-	return line[0] == '#' && !bytes.HasPrefix(line, []byte("#N/A"))
+	spreadsheetErrors := []string{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+	return line[0] == '#' && !slices.ContainsFunc(spreadsheetErrors, func(e string) bool { return bytes.HasPrefix(line, []byte(e)) })
 }
 
 // isFiller reports whether line is an empty row, a rule or a comment.
@@ -149,7 +157,7 @@ func isFiller(line []byte) bool {
 	if isDigit(line[0]) {
 		return false
 	}
-	rest := bytes.Trim(line, " \t,;|\"-=+:")
+	rest := bytes.Trim(line, " \t,;|\"-=+:`")
 	lone := bytes.TrimSpace(line)
 	return isComment(line) || len(rest) == 0 && string(lone) != "-" && string(lone) != `""`
 }

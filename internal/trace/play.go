@@ -49,7 +49,7 @@ func Play(ctx context.Context, r *Reader, timeout time.Duration, open func(Serie
 		feed.CloseWithError(err)
 	}()
 	defer context.AfterFunc(ctx, func() {
-		if r.size == 0 {
+		if r.info == nil {
 			time.Sleep(interruptGrace)
 		}
 		feed.CloseWithError(ctx.Err())

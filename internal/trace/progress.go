@@ -29,7 +29,7 @@ type Progress struct {
 // and r a file of known size.
 func ShowProgress(w io.Writer, r *Reader) *Progress {
 	p := &Progress{w: w, stop: func() {}}
-	if !IsTerminal(w) || r.size == 0 {
+	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) || r.info == nil {
 		return p
 	}
 	done := make(chan struct{})
@@ -41,7 +41,7 @@ func ShowProgress(w io.Writer, r *Reader) *Progress {
 			case <-done:
 				return
 			case now := <-tick:
-				p.draw(progressLine(r.name, float64(r.read.Load())/float64(r.size), now.Sub(start)))
+				p.draw(progressLine(r.name, float64(r.read.Load())/float64(max(r.info.Size(), 1)), now.Sub(start)))
 			}
 		}
 	})
@@ -51,12 +51,6 @@ func ShowProgress(w io.Writer, r *Reader) *Progress {
 		_, _ = p.Write(nil)
 	})
 	return p
-}
-
-// IsTerminal reports whether stream is a file that is a terminal.
-func IsTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 func progressLine(name string, share float64, spent time.Duration) string {

@@ -18,8 +18,8 @@ type Reader struct {
 	name string
 	opt  Options
 	src  io.Reader
-	file *os.File // to close, if Open opened one
-	size int64    // zero unless the source is a regular file
+	file *os.File    // to close, if Open opened one
+	info os.FileInfo // nil unless the source is a regular file
 	read atomic.Int64
 }
 
@@ -35,7 +35,7 @@ func Open(path string, opt Options) (*Reader, error) {
 	if r.file, err = os.Open(path); err != nil {
 		return nil, err
 	}
-	r.src, r.size = r.file, regularSize(r.file)
+	r.src, r.info = r.file, regular(r.file)
 	return r, nil
 }
 
@@ -47,16 +47,22 @@ func NewReader(src io.Reader, name string, opt Options) (*Reader, error) {
 	}
 	r := &Reader{name: name, opt: opt, src: src}
 	if file, ok := src.(*os.File); ok {
-		r.size = regularSize(file)
+		r.info = regular(file)
 	}
 	return r, nil
 }
 
-func regularSize(file *os.File) int64 {
+func regular(file *os.File) os.FileInfo {
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		return info.Size()
+		return info
 	}
-	return 0
+	return nil
+}
+
+// Is reports whether path names the file that is being read.
+func (r *Reader) Is(path string) bool {
+	other, err := os.Stat(path)
+	return err == nil && r.info != nil && os.SameFile(r.info, other)
 }
 
 // Close closes the file that Open opened.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"probe/sink"
@@ -55,13 +54,28 @@ func (d *decoder) newTable(h header, headerRow string, delimiter byte, firstRow 
 	t.unit = cmp.Or(units(d.opt.Unit), h[c.rtt].unit)
 	if c.time == absent {
 		d.interval(tableInterval)
-	} else if cell := row[c.time]; !isNumber(cell) {
-		t.calendar = &calendar{decoder: d}
-	} else if t.timeUnit = cmp.Or(units(d.opt.TimeUnit), h[c.time].unit, epochUnit(cell)); t.timeUnit == 0 {
-		t.timeUnit = time.Second
-		d.note("taking column %d for send times in seconds; --time-unit or --time-column says otherwise", c.time+1)
+		return t, nil
 	}
-	return t, nil
+	return t, t.chooseClock(row[c.time])
+}
+
+// chooseClock decides from the first time in the table how to read them all.
+func (t *table) chooseClock(first []byte) error {
+	number, unit := cutUnit(first)
+	if !isNumber(number) || isDate(number) {
+		t.calendar = &calendar{decoder: t.decoder}
+		return nil
+	}
+	if t.timeUnit = cmp.Or(units(t.opt.TimeUnit), unit, t.header[t.time].unit, epochUnit(number)); t.timeUnit != 0 {
+		return nil
+	}
+	// A spreadsheet counts days from 1900. These are the years 2009 to 2050.
+	if days, _, _ := leadingInt(number); days > 40_000 && days < 55_000 {
+		return fmt.Errorf("time %.40q could be seconds or a spreadsheet's day number; give --time-unit s, or format the column as dates", first)
+	}
+	t.timeUnit = time.Second
+	t.note("taking column %d for send times in seconds; --time-unit or --time-column says otherwise", t.time+1)
+	return nil
 }
 
 func (t *table) read(line []byte) error {
@@ -131,7 +145,8 @@ func (t *table) readRTT() (time.Duration, error) {
 func (t *table) readTime() (time.Duration, error) {
 	cell := t.cells[t.time]
 	if t.calendar == nil {
-		return t.times.read(cell, t.timeUnit)
+		number, unit := cutUnit(cell)
+		return t.times.read(number, cmp.Or(unit, t.timeUnit))
 	}
 	if t.date != absent {
 		t.joined = append(append(append(t.joined[:0], t.cells[t.date]...), ' '), cell...)
@@ -175,34 +190,6 @@ func (t *table) close() error {
 }
 
 var errNoProbes = errors.New("found no probes")
-
-// cutUnit splits a cell such as "12.5 ms". The unit is zero if it has none.
-func cutUnit(cell []byte) ([]byte, time.Duration) {
-	end := len(cell)
-	for end > 0 && !isDigit(cell[end-1]) {
-		end--
-	}
-	if end > 0 && end < len(cell) {
-		if unit := units(string(bytes.TrimSpace(cell[end:]))); unit != 0 {
-			return cell[:end], unit
-		}
-	}
-	return cell, 0
-}
-
-// isLossMark reports whether cell is what people and programs write for a probe
-// that had no reply.
-func isLossMark(cell []byte) bool {
-	if len(cell) > 0 && isDigit(cell[0]) {
-		return false
-	}
-	switch strings.ToLower(string(cell)) {
-	case "", "-", "–", "—", "*", "?", "u", "na", "n/a", "#n/a", "nan", "null", `\n`, "none", "nil", "inf",
-		"lost", "loss", "timeout", "timed out", "timedout", "request timed out", "request timed out.", "unreachable", "error", "fail", "failed":
-		return true
-	}
-	return false
-}
 
 // saysLost reports whether a cell of the status column stands for a lost probe.
 func (t *table) saysLost(cell []byte) bool {
