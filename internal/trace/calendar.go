@@ -92,10 +92,13 @@ func (c *calendar) findOrder(s string) (string, time.Time, error) {
 // tryLayouts returns the first layout that fits s, or none.
 func tryLayouts(dates []string, s string) (string, time.Time) {
 	const longest = 64
-	if len(s) > longest || !strings.ContainsAny(s, ":T_- ") {
+	if len(s) > longest || !strings.ContainsAny(s, ":T_- ") || !strings.ContainsAny(s, "0123456789") {
 		return "", time.Time{}
 	}
 	for _, date := range dates {
+		if !begins(s, date) {
+			continue
+		}
 		for _, clock := range timeLayouts {
 			for _, zone := range zoneLayouts {
 				layout := date + clock + zone
@@ -106,6 +109,13 @@ func tryLayouts(dates []string, s string) (string, time.Time) {
 		}
 	}
 	return "", time.Time{}
+}
+
+// begins reports whether s could begin with layout: parsing fails at no part of it.
+func begins(s, layout string) bool {
+	_, err := time.Parse(layout, s)
+	failure, ok := errors.AsType[*time.ParseError](err)
+	return !ok || failure.LayoutElem == ""
 }
 
 // epochUnit returns the unit in which the number in b is a time since 1970 that

@@ -20,10 +20,16 @@ type tableFinder struct {
 // in a table that uses an earlier one.
 const delimiters = "\t;|, \n"
 
+// maxBetween is how far above its first row a header is looked for.
+const maxBetween = 5
+
 // try returns the table whose first row is line, if there is one.
 func (f *tableFinder) try(line string) (*table, error) {
 	if strings.ContainsRune(line, 0) {
 		return nil, errors.New("this is not text; save a spreadsheet as CSV, and unpack any archive but gzip")
+	}
+	if len(line) > maxFirstRow {
+		return nil, fmt.Errorf("not from ping, fping, irtt or probe, and longer than the limit for a table's first rows, %d KiB", maxFirstRow>>10)
 	}
 	comment := isComment([]byte(line))
 	if isFiller([]byte(line)) && !comment {
@@ -41,14 +47,15 @@ func (f *tableFinder) try(line string) (*table, error) {
 
 // underNamedRTT looks for a header that names a column in which line has an RTT.
 func (f *tableFinder) underNamedRTT(line string) (*table, error) {
-	for i, above := range slices.Backward(f.above) {
+	near := f.above[max(len(f.above)-maxBetween, 0):]
+	for i, above := range slices.Backward(near) {
 		h, delimiter := headerOf(above, line)
 		rtt, _ := h.choose("", f.opt.RTTColumn, rankRTT, absent)
 		if row := splitRow(line, delimiter); rtt == absent || rtt < len(row) && !couldBeRTT(row[rtt]) ||
 			len(h) == 1 && h[0].isTitle() && strings.Contains(line, ",") {
 			continue
 		}
-		for _, between := range f.above[i+1:] {
+		for _, between := range near[i+1:] {
 			switch {
 			case isComment([]byte(between)), between == above, h.takeUnits(splitRow(between, delimiter)):
 			case len(h) == 1:

@@ -13,6 +13,8 @@ const (
 	maxLine = 4 << 20
 	// maxPreamble is how many lines may come before the first that is understood.
 	maxPreamble = 200
+	// maxFirstRow holds a thousand columns. Each cell is tried as every kind of value.
+	maxFirstRow = 16 << 10
 	// maxTargets is twice what one agent is built for.
 	maxTargets = 10_000
 	// maxRTT is far past any real reply, and far short of a timestamp taken for one.

@@ -43,9 +43,12 @@ func (n network) samples() []probe.Sample {
 		if rng.IntN(200) == 0 {
 			drift = time.Duration(rng.IntN(1500)-900) * time.Microsecond
 		}
+		if seq/100 == 8 { // every run is congested at least once
+			drift = time.Millisecond
+		}
 		queue = min(max(queue+drift, 0), 150*time.Millisecond)
 		if outage--; rng.IntN(3000) == 0 {
-			outage = rng.IntN(1000)
+			outage = rng.IntN(1500)
 		}
 		rtt := 20*time.Millisecond + queue + time.Duration(rng.ExpFloat64()*1e6)
 		if rng.IntN(300) == 0 {
