@@ -5,8 +5,13 @@ import (
 	"syscall"
 	"time"
 
+	"probe/probe"
 	"probe/sink"
 )
+
+// longestARP is the longest that a router holds a packet while it asks for a
+// neighbour's link address: three tries a second apart, and some slack.
+const longestARP = 3500 * time.Millisecond
 
 // down is the alert for a target that does not answer, or cannot be sent to.
 type down struct {
@@ -16,6 +21,8 @@ type down struct {
 	since  time.Duration
 	probes int
 	cause  string // the last error since the last reply
+	// cutUntil is the end of the last outage that was not a stall.
+	cutUntil time.Duration
 	episode
 }
 
@@ -46,14 +53,23 @@ func (m *Monitor) fireDown() {
 	m.resolve(&m.loss.episode, sink.WentDown)
 }
 
-// heard notes a sign of life.
-func (m *Monitor) heard() {
-	m.down.endSilence()
-	m.down.cause = ""
-	if m.Down() {
-		m.resolve(&m.down.episode, sink.Recovered)
+// heard notes a sign of life, and reports whether its RTT speaks of the path.
+//
+// A link that stalls delivers in the end all that it held, and that delay is
+// congestion. One that was cut has lost the first probes, and when it returns
+// a router lets go of the last few, which only waited for its ARP.
+func (m *Monitor) heard(s *probe.Sample) (valid bool) {
+	d := &m.down
+	if d.open() {
+		if s.Sent > d.since+m.cfg.DownAfter/2 && s.RTT < longestARP {
+			d.cutUntil = m.path.now
+		}
+		m.resolve(&d.episode, sink.Recovered)
 		m.loss.restart(m.path.now)
 	}
+	d.endSilence()
+	d.cause = ""
+	return s.Sent >= d.cutUntil
 }
 
 // downHint says what might help. It goes by the error's text, which is all

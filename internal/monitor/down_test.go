@@ -58,6 +58,21 @@ func TestDownTakesOverFromOtherAlerts(t *testing.T) {
 	r.expect(t, "congestion firing", "loss firing", "down firing", "congestion down", "loss down", "down recovered")
 }
 
+// heldUntil is a link that lets go of all its probes at once.
+func heldUntil(release time.Duration) fate {
+	return func(sent time.Duration) probe.Sample { return answered(2*ms + (release-sent)*999/1000) }
+}
+
+func TestProbesHeldForARPAreNotCongestion(t *testing.T) {
+	path := steady(2*ms).with(5*second, 8*second, silent).with(8*second, 11*second, heldUntil(11*second))
+	newRig(t, Defaults()).play(path, 5*ms, 20*second).expect(t, "down firing", "down recovered")
+}
+
+func TestStalledLinkIsCongestion(t *testing.T) {
+	r := newRig(t, unwarned(t, "auto")).play(steady(2*ms).with(5*second, 11*second, heldUntil(11*second)), 5*ms, 20*second)
+	r.expect(t, "down firing", "down recovered", "congestion firing", "congestion recovered")
+}
+
 func TestOwnTroubleIsNotThePaths(t *testing.T) {
 	calm := steady(80 * ms)
 	stall := failing(probe.Skipped, nil)

@@ -199,9 +199,13 @@ func (m *Monitor) settled(s *probe.Sample) {
 
 func (m *Monitor) replied(s *probe.Sample, outcome sink.Outcome) {
 	p := &m.path
-	p.addReply(s.RTT)
 	m.rtts.Add(s.RTT)
 	m.window.rtts.add(s.RTT)
+	if !m.heard(s) {
+		m.out.Sample(m.describe(s, outcome))
+		return
+	}
+	p.addReply(s.RTT)
 	rebaselined := false
 	if m.baseline.add(s.RTT, p.now, p.pace.interval) {
 		rebaselined = m.baseline.learn() && m.cfg.Threshold.Absolute == 0
@@ -214,7 +218,6 @@ func (m *Monitor) replied(s *probe.Sample, outcome sink.Outcome) {
 	event.Forecasts = m.forecaster.latest
 	m.out.Sample(event)
 
-	m.heard()
 	m.judgeCongestion(rebaselined)
 	if w, ok := m.warner.reply(p, reply, forecasts); ok {
 		m.predict(w)

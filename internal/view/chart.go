@@ -28,7 +28,7 @@ const (
 type chart struct {
 	*past
 	episodes  []*episode
-	threshold float64
+	threshold time.Duration
 	width     int // of the plot, in cells
 	zoom      int // dots a step
 	first     int // the step at the left edge
@@ -37,10 +37,13 @@ type chart struct {
 }
 
 func drawChart(p *past, episodes []*episode, threshold time.Duration, width, height int) []string {
-	c := chart{past: p, episodes: episodes, threshold: inMilliseconds(threshold), width: max(width-labelWidth-2, 1)}
+	c := chart{past: p, episodes: episodes, threshold: threshold, width: max(width-labelWidth-2, 1)}
+	if p.stepTime == 0 {
+		c.past = &past{stepTime: finestStep}
+	}
 	dots := c.width * dotsAcross
 	c.zoom = (dots + trackSteps - 1) / trackSteps
-	c.ahead = int(p.foresight() / p.stepTime())
+	c.ahead = int(c.foresight() / c.stepTime)
 	c.first = p.newest + min(c.ahead, dots/c.zoom/4) + 1 - dots/c.zoom
 	low, high := c.extent()
 	plot := newCanvas(c.width, height-chartFoot)
@@ -62,16 +65,18 @@ func drawChart(p *past, episodes []*episode, threshold time.Duration, width, hei
 }
 
 // foresight is how far ahead the forecast that is drawn looks.
-func (p *past) foresight() time.Duration { return time.Duration(p.horizon) * p.interval }
+func (p *past) foresight() time.Duration {
+	return time.Duration(p.horizon) * p.interval.Round(time.Millisecond/10)
+}
 
 func (c *chart) x(step int) int { return (step - c.first) * c.zoom }
 
 // extent is the range of what is in sight, but for the forecast: a wild one
 // must not flatten what was measured.
 func (c *chart) extent() (low, high float64) {
-	low, high = math.Inf(1), max(c.threshold, 0.1)
+	low, high = math.Inf(1), max(inMilliseconds(c.threshold), 0.1)
 	if c.threshold > 0 {
-		low = c.threshold
+		low = inMilliseconds(c.threshold)
 	}
 	for i := c.first; i <= c.newest; i++ {
 		if s := c.at(i); s.high > 0 {
@@ -104,7 +109,7 @@ func (c *chart) thresholdRow() int {
 	if c.threshold == 0 {
 		return -1
 	}
-	return c.scale.dot(c.threshold) / dotsUp
+	return c.scale.dot(inMilliseconds(c.threshold)) / dotsUp
 }
 
 func (c *chart) drawThreshold(plot canvas) {
@@ -151,21 +156,20 @@ func (c *chart) drawRTT(plot canvas) {
 }
 
 func (c *chart) label(row int) string {
-	value, style := c.scale.value(row), faint
-	switch threshold := c.thresholdRow(); {
-	case row == threshold:
-		value, style = c.threshold, yellow
+	switch {
+	case row == c.thresholdRow():
+		return yellow.Render(fmt.Sprintf("%*s ", labelWidth-1, millis(c.threshold))) + faint.Render("┤")
 	case row%2 == 1:
 		return spaces(labelWidth) + faint.Render("│")
 	}
 	// Four digits tell the rows apart, and hide the error of their sum.
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 4, 64), 64)
-	return style.Render(fmt.Sprintf("%*s ms ", labelWidth-4, strconv.FormatFloat(rounded, 'f', -1, 64))) + faint.Render("┤")
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(c.scale.value(row), 'g', 4, 64), 64)
+	return faint.Render(fmt.Sprintf("%*s ms ┤", labelWidth-4, strconv.FormatFloat(rounded, 'f', -1, 64)))
 }
 
 func (c *chart) timeAxis() []string {
 	axis, times := []rune(strings.Repeat("─", c.width)), []byte(spaces(labelWidth+1+c.width+1))
-	tickTime := c.stepTime() * cellsPerTick * dotsAcross / time.Duration(c.zoom)
+	tickTime := c.stepTime * cellsPerTick * dotsAcross / time.Duration(c.zoom)
 	for x, ago := c.x(c.newest)/dotsAcross, time.Duration(0); x >= 0; x, ago = x-cellsPerTick, ago+tickTime {
 		text := "now"
 		if ago > 0 {

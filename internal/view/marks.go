@@ -12,7 +12,7 @@ func (c *chart) marks() []cell {
 	cellOf := func(t time.Time) int {
 		step := c.newest
 		if !t.IsZero() {
-			step = min(int(t.Sub(c.zero)/c.stepTime()), step)
+			step = min(int(t.Sub(c.zero)/c.stepTime), step)
 		}
 		return c.x(step) / dotsAcross
 	}

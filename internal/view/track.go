@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -29,7 +30,9 @@ type track struct {
 }
 
 type past struct {
-	// interval is learned from the first two samples. Before that, nothing is kept.
+	// stepTime is set by the second sample. Before that, nothing is kept.
+	stepTime time.Duration
+	// interval is the mean since the first sample, which evens out the jitter.
 	interval  time.Duration
 	firstSeq  uint64
 	firstSent time.Duration
@@ -40,8 +43,6 @@ type past struct {
 	newest int
 	steps  [trackSteps]step
 }
-
-func (p *past) stepTime() time.Duration { return max(p.interval, finestStep) }
 
 // at returns step i, which is empty if it is forgotten or yet to come.
 func (p *past) at(i int) step {
@@ -59,16 +60,18 @@ func (t *track) add(s *sink.Sample) {
 		return
 	}
 	defer t.mu.Unlock()
-	if t.interval <= 0 && !t.learnInterval(s) {
+	if t.stepTime == 0 {
+		t.learnInterval(s)
 		return
 	}
-	if now := int((s.Elapsed + s.RTT + s.Held) / t.stepTime()); now > t.newest {
+	if now := int((s.Elapsed + s.RTT + s.Held) / t.stepTime); now > t.newest {
 		for i := max(t.newest, now-trackSteps) + 1; i <= now; i++ {
 			t.steps[i%trackSteps] = step{}
 		}
 		t.newest, t.zero = now, s.Time.Add(-s.Elapsed)
+		t.learnInterval(s)
 	}
-	i := int((s.Elapsed + s.RTT) / t.stepTime())
+	i := int((s.Elapsed + s.RTT) / t.stepTime)
 	if !t.holds(i) {
 		return
 	}
@@ -88,12 +91,14 @@ func (t *track) add(s *sink.Sample) {
 	}
 }
 
-func (p *past) learnInterval(s *sink.Sample) bool {
-	if p.started && s.Seq > p.firstSeq {
-		p.interval = ((s.Elapsed - p.firstSent) / time.Duration(s.Seq-p.firstSeq)).Round(time.Millisecond)
+func (p *past) learnInterval(s *sink.Sample) {
+	if !p.started {
+		p.started, p.firstSeq, p.firstSent = true, s.Seq, s.Elapsed
 	}
-	p.started, p.firstSeq, p.firstSent = true, s.Seq, s.Elapsed
-	return p.interval > 0
+	if s.Seq > p.firstSeq {
+		p.interval = (s.Elapsed - p.firstSent) / time.Duration(s.Seq-p.firstSeq)
+		p.stepTime = cmp.Or(p.stepTime, max(p.interval.Round(finestStep), finestStep))
+	}
 }
 
 func (t *track) snapshot() past {
