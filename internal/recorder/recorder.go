@@ -3,8 +3,6 @@
 package recorder
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -37,7 +35,6 @@ type Recorder struct {
 	jobs            chan job
 	abandoned       atomic.Bool
 	done            chan struct{}
-	zip             *gzip.Writer // a megabyte, so kept only while busy
 }
 
 // A job is a clip to add to a file, or a command to log along with the file's path.
@@ -106,12 +103,13 @@ func (r *Recorder) fail(err error) {
 
 func (r *Recorder) run() {
 	defer close(r.done)
+	var zip compressor
 	for j := range r.jobs {
 		switch {
 		case r.abandoned.Load():
 			return
 		case j.replay == nil:
-			if err := r.dir.add(j.file, r.compress(j)); err != nil {
+			if err := r.dir.add(j.file, zip.compress(j.clip, j.origin)); err != nil {
 				r.fail(err)
 			}
 		case j.file.name != "":
@@ -120,25 +118,7 @@ func (r *Recorder) run() {
 				Msgf("%s: incident recorded; to look into it: %s", j.file.target, shellquote.Join(append(j.replay, path)...))
 		}
 		if len(r.jobs) == 0 {
-			r.zip, r.dir.listing = nil, nil
+			zip, r.dir.listing = compressor{}, nil
 		}
 	}
-}
-
-// compress makes a gzip member of the job's lines. Members that follow each
-// other read as one file, which is therefore whole after every save.
-func (r *Recorder) compress(j job) []byte {
-	var member bytes.Buffer
-	if r.zip == nil {
-		r.zip, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed)
-	}
-	r.zip.Reset(&member)
-	lines := sink.NewWriter(r.zip)
-	for s := range j.clip.samples(j.origin) {
-		lines.Sample(s)
-	}
-	// Writes to memory do not fail.
-	_ = lines.Flush()
-	_ = r.zip.Close()
-	return member.Bytes()
 }

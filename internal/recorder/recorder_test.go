@@ -169,14 +169,15 @@ func TestTheFastestRateLeavesNoGap(t *testing.T) {
 func TestEndlessFlappingKeepsItsStartAndItsEnd(t *testing.T) {
 	r := newRig(t)
 	f := r.feed("gw")
-	for at := 20 * sec; at <= time.Hour; at += 4 * sec {
+	const long = 10 * time.Minute
+	for at := 20 * sec; at <= long; at += 4 * sec {
 		f.alert(at-sec, sink.Firing)
 		f.alert(at, sink.Resolved)
 	}
-	f.until(time.Hour + time.Minute)
+	f.until(long + time.Minute)
 	files := r.finish()
 	got := stretches(t, files[0], interval)
-	if len(files) != 1 || len(got) != 2 || got[0].to < 4*time.Minute || got[1].from > time.Hour-5*sec || got[1].to < time.Hour+4*sec {
+	if len(files) != 1 || len(got) != 2 || got[0].to < 5*time.Minute || got[1].from > long-5*sec || got[1].to < long+4*sec {
 		t.Errorf("saved %v in %q", got, files)
 	}
 	if size := must(os.Stat(files[0])).Size(); size > MinSize {

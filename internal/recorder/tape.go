@@ -24,6 +24,7 @@ const (
 type tape struct {
 	blocks [tapeBlocks][]byte
 	newest int // counts blocks ever begun
+	lent   int // blocks numbered below this may be in a clip, and are not reused
 	state  state
 }
 
@@ -58,7 +59,10 @@ func (t *tape) fits(s *sink.Sample) bool {
 // turn begins a new block, in place of the oldest.
 func (t *tape) turn() {
 	t.newest++
-	t.blocks[t.newest%tapeBlocks] = t.blocks[t.newest%tapeBlocks][:0]
+	block := &t.blocks[t.newest%tapeBlocks]
+	if *block = (*block)[:0]; t.newest-tapeBlocks < t.lent {
+		*block = nil
+	}
 	t.state = state{}
 }
 
@@ -97,15 +101,17 @@ func (t *tape) add(s *sink.Sample) {
 	t.blocks[t.newest%tapeBlocks] = b
 }
 
-// A clip is a copy of some of a tape's blocks.
+// A clip is some of a tape's blocks, which the tape will not write over.
+// Sharing them spares the memory of a copy when every target fails at once.
 type clip [][]byte
 
-// copyFrom returns the blocks from the one numbered first.
-func (t *tape) copyFrom(first int) clip {
+// clipFrom returns the blocks from the one numbered first.
+func (t *tape) clipFrom(first int) clip {
 	var c clip
+	t.lent = t.newest + 1
 	for i := max(first, t.oldest()); i <= t.newest; i++ {
 		if b := t.blocks[i%tapeBlocks]; len(b) > 0 {
-			c = append(c, slices.Clone(b))
+			c = append(c, b)
 		}
 	}
 	return c

@@ -37,7 +37,7 @@ func TestTapeKeepsTheLatestSamplesExactly(t *testing.T) {
 			tape.add(&pattern[i%len(pattern)])
 		}
 		var got []sink.Sample
-		for s := range tape.copyFrom(0).samples(nil) {
+		for s := range tape.clipFrom(0).samples(nil) {
 			got = append(got, *s)
 		}
 		if len(got) > n || len(got) < min(n, 100) {

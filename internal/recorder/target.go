@@ -116,7 +116,7 @@ func (t *Target) advance(now time.Time) {
 
 func (t *Target) save() {
 	k := t.take
-	switch c := t.tape.copyFrom(k.unsaved); {
+	switch c := t.tape.clipFrom(k.unsaved); {
 	case k.spent():
 		k.ending = c
 	case len(c) > 0:

@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"net/http"
+	"runtime"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -44,6 +45,9 @@ func Handler(targets func() []sink.Status, agent func() Agent) http.Handler {
 }
 
 func (p *page) addAgent(a Agent) {
+	threads, _ := runtime.ThreadCreateProfile(nil)
+	p.gauge("go_goroutines", "Goroutines that exist.", float64(runtime.NumGoroutine()), nil)
+	p.gauge("go_threads", "Threads that have been created.", float64(threads), nil)
 	p.gauge("probe_build_info", "The agent's version.", 1, labels{}.with("version", a.Version))
 	p.gauge("probe_config_last_reload_successful", "Whether the last reload of the configuration worked.", bit(!a.ReloadFailed), nil)
 	for name, drops := range a.Drops {
