@@ -9,9 +9,14 @@ import (
 	"probe/sink"
 )
 
-// longestARP is the longest that a router holds a packet while it asks for a
-// neighbour's link address: three tries a second apart, and some slack.
-const longestARP = 3500 * time.Millisecond
+const (
+	// longestHold is how long a router keeps a packet while it asks for a
+	// neighbour's link address: three tries a second apart, and some slack.
+	longestHold = 3500 * time.Millisecond
+	// harmlessHold delays at most two of the four probes a second that go to a
+	// target that is down, and two do not move the median.
+	harmlessHold = 500 * time.Millisecond
+)
 
 // down is the alert for a target that does not answer, or cannot be sent to.
 type down struct {
@@ -61,7 +66,7 @@ func (m *Monitor) fireDown() {
 func (m *Monitor) heard(s *probe.Sample) (valid bool) {
 	d := &m.down
 	if d.open() {
-		if s.Sent > d.since+m.cfg.DownAfter/2 && s.RTT < longestARP {
+		if s.Sent > d.since+m.cfg.DownAfter/2 && s.RTT > harmlessHold && s.RTT < longestHold {
 			d.cutUntil = m.path.now
 		}
 		m.resolve(&d.episode, sink.Recovered)

@@ -64,8 +64,22 @@ func heldUntil(release time.Duration) fate {
 }
 
 func TestProbesHeldForARPAreNotCongestion(t *testing.T) {
-	path := steady(2*ms).with(5*second, 8*second, silent).with(8*second, 11*second, heldUntil(11*second))
-	newRig(t, Defaults()).play(path, 5*ms, 20*second).expect(t, "down firing", "down recovered")
+	const back = 12 * second
+	for hold := 250 * ms; hold <= 3*second; hold += 250 * ms {
+		for _, phase := range []time.Duration{5 * ms, 20 * ms, 120 * ms, 245 * ms} {
+			outage := silent.with(back-hold, minute, heldUntil(back+phase-250*ms))
+			sparse := func(sent time.Duration) probe.Sample {
+				if sent > 8*second && sent%(250*ms) != 0 {
+					return probe.Sample{Status: probe.Skipped}
+				}
+				return outage(sent)
+			}
+			t.Run(fmt.Sprint(hold, "/", phase), func(t *testing.T) {
+				path := steady(2*ms).with(5*second, back+phase-250*ms, sparse)
+				newRig(t, Defaults()).play(path, 5*ms, 15*second).expect(t, "down firing", "down recovered")
+			})
+		}
+	}
 }
 
 func TestStalledLinkIsCongestion(t *testing.T) {
