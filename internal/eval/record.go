@@ -79,7 +79,8 @@ func reliability(outcomes []outcome) []Reliability {
 	const bins = 20
 	table := make([]Reliability, bins)
 	for _, o := range outcomes {
-		bin := &table[min(int(o.probability*bins), bins-1)]
+		// A warning at just the confidence asked for may be a rounding under it.
+		bin := &table[min(int((o.probability+5e-4)*bins), bins-1)]
 		bin.Warnings++
 		bin.Claimed += o.probability
 		if o.after != never {

@@ -28,6 +28,9 @@ func (r *Report) String() string {
 }
 
 func (p *Path) name() string {
+	if p.File == "-" {
+		return sink.Printable(p.Target)
+	}
 	if p.Target == p.File || p.Target == filepath.Base(p.File) {
 		return sink.Printable(p.File)
 	}
@@ -58,8 +61,8 @@ func (p *Path) write(w io.Writer, rule string) {
 	fmt.Fprintln(w)
 	Paragraph(w, p.Verdict)
 	if s := p.Suggested; s != nil {
-		fmt.Fprintf(w, "Suggested: --threshold %gms, which would give %s incidents an hour (%d in these %s).\n",
-			s.RTT, Digits(s.PerHour, 2), s.Incidents, duration(1000*p.Duration))
+		fmt.Fprintf(w, "Suggested: --threshold %gms, for %s incidents an hour (%d in %s, congested %.1f %% of it).\n",
+			s.RTT, Digits(s.PerHour, 2), s.Incidents, duration(1000*p.Duration), 100*s.Congested)
 	}
 }
 

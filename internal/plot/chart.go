@@ -16,8 +16,9 @@ type chart struct {
 
 // The parts of a chart's height, in points.
 const (
-	titleHeight  = 22
-	ribbonHeight = 5
+	titleHeight  = 20
+	laneHeight   = 3
+	ribbonHeight = 3 * laneHeight
 	lossHeight   = 12
 	labelsHeight = 26
 )
@@ -62,6 +63,9 @@ func (c chart) draw(p *pen, area vg.Rectangle) {
 		p.trace(forecastLine, run.zigzag())
 	}
 	for _, run := range c.runs(times, rtts, func(c *column) span { return c.measured }) {
+		p.trace(rangeLine, run.zigzag())
+	}
+	for _, run := range c.runs(times, rtts, (*column).mean) {
 		p.trace(measuredLine, run.zigzag())
 	}
 	for _, run := range c.runs(times, rtts, func(c *column) span { return c.threshold }) {
@@ -74,10 +78,10 @@ func (c chart) edge(times timeAxis, column int) vg.Length {
 }
 
 func (c chart) drawAlerts(p *pen, times timeAxis, bottom, top vg.Length) {
-	for _, style := range markStyles {
+	for lane, style := range markStyles {
 		tint := style.color
 		tint.A = 0x14
-		if style.mark == predicted {
+		if style.mark == predicted && c.width < 100*time.Millisecond { // a warning has a width to see
 			tint.A = 0x48
 		}
 		for i := 0; i < len(c.columns); i++ {
@@ -88,7 +92,8 @@ func (c chart) drawAlerts(p *pen, times timeAxis, bottom, top vg.Length) {
 			if i > first {
 				left, right := c.edge(times, first), c.edge(times, i)
 				p.box(tint, left, bottom, right, top)
-				p.box(style.color, min(left, right-1), top, right, top+ribbonHeight)
+				floor := top + vg.Length(lane*laneHeight)
+				p.box(style.color, min(left, right-1), floor, right, floor+laneHeight)
 			}
 		}
 	}

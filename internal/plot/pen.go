@@ -15,25 +15,27 @@ var (
 	faintColor     = color.Gray{0x66}
 	gridColor      = color.NRGBA{0, 0, 0, 0x18}
 	measuredColor  = color.NRGBA{0x0b, 0x5c, 0xad, 0xff}
+	rangeColor     = color.NRGBA{0x6f, 0xa8, 0xdc, 0xff}
 	forecastColor  = color.NRGBA{0xe8, 0x6a, 0x10, 0xff}
 	intervalColor  = color.NRGBA{0xe8, 0x6a, 0x10, 0x38}
 	thresholdColor = color.NRGBA{0xb0, 0x1c, 0x2e, 0xff}
 	lostColor      = color.Gray{0x22}
 )
 
-// markStyles is in order of drawing. A warning is short, so it goes on top.
+// markStyles is the ribbon's lanes, the lowest first.
 var markStyles = []struct {
 	mark  marks
 	color color.NRGBA
 	label string
 }{
 	{congested, color.NRGBA{0xd6, 0x3a, 0x4a, 0xff}, "congested"},
-	{lossy, color.NRGBA{0x6f, 0x42, 0xc1, 0xff}, "loss or down"},
 	{predicted, color.NRGBA{0xf5, 0xc0, 0x11, 0xff}, "predicted"},
+	{lossy, color.NRGBA{0x6f, 0x42, 0xc1, 0xff}, "loss or down"},
 }
 
 var (
 	measuredLine  = draw.LineStyle{Color: measuredColor, Width: 0.9}
+	rangeLine     = draw.LineStyle{Color: rangeColor, Width: 0.9}
 	forecastLine  = draw.LineStyle{Color: forecastColor, Width: 0.9}
 	thresholdLine = draw.LineStyle{Color: thresholdColor, Width: 0.9, Dashes: []vg.Length{4, 2.5}}
 )

@@ -95,7 +95,7 @@ func TestPictureNamesWhatItShows(t *testing.T) {
 	got := texts(t, episodes)
 	for _, want := range []string{
 		"gateway", "Close-up: the last episode that was warned of, 200 ms ahead", "40 ms", "25 s", "10.4 s",
-		"forecast, made 10 probes before", "90 % interval", "threshold", "predicted", "congested", "lost",
+		"forecast 10 probes earlier", "90 % interval", "threshold", "predicted", "congested", "lost",
 	} {
 		if !slices.Contains(got, want) {
 			t.Errorf("no %q in %q", want, got)
@@ -109,7 +109,7 @@ func TestPNGHasEveryInk(t *testing.T) {
 		t.Fatal(err)
 	}
 	missing := map[color.Color]bool{
-		measuredColor: true, forecastColor: true, thresholdColor: true, markStyles[0].color: true, markStyles[2].color: true,
+		measuredColor: true, forecastColor: true, thresholdColor: true, markStyles[0].color: true, markStyles[1].color: true,
 	}
 	for y := range img.Bounds().Dy() - 2*legendHeight {
 		for x := range img.Bounds().Dx() {

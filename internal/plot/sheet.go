@@ -89,7 +89,7 @@ func (s sheet) drawLegend(p *pen, all *column) {
 	x := vg.Length(marginLeft)
 	name := func(label string) {
 		x += keyWidth + 4
-		x += p.text(label, labelSize, inkColor, x, y, alignLeft) + 18
+		x += p.text(label, labelSize, inkColor, x, y, alignLeft) + 14
 	}
 	line := func(shown span, style draw.LineStyle, label string) {
 		if !shown.empty() {
@@ -105,10 +105,11 @@ func (s sheet) drawLegend(p *pen, all *column) {
 		}
 	}
 	line(all.measured, measuredLine, "measured RTT")
-	line(all.forecast, forecastLine, fmt.Sprintf("forecast, made %d probes before", s.horizon))
+	patch(int(all.replies) > maxColumns*len(s.charts), rangeColor, keyWidth, "its range")
+	line(all.forecast, forecastLine, fmt.Sprintf("forecast %d probes earlier", s.horizon))
 	patch(!all.interval.empty(), intervalColor, keyWidth, fmt.Sprintf("%.0f %% interval", 100*predictor.Coverage))
 	line(all.threshold, thresholdLine, "threshold")
-	for _, style := range slices.Backward(markStyles) {
+	for _, style := range markStyles {
 		patch(all.marks&style.mark != 0, style.color, keyWidth, style.label)
 	}
 	patch(all.lost > 0, lostColor, 1.5, "lost")

@@ -54,6 +54,7 @@ func (t *target) sample(s *sink.Sample) {
 
 func (t *target) reply(s *sink.Sample, c column) {
 	c.measured = between(s.RTT, s.RTT)
+	c.sum, c.replies = float64(c.measured.high), 1
 	if p := t.promise(s.Seq); p.seq == s.Seq {
 		c.forecast, c.interval = p.forecast, p.interval
 	}

@@ -34,11 +34,12 @@ const (
 	lossy // loss or down
 )
 
-// A column is all that happened in a stretch of time. It keeps extremes, not
-// means, so that a spike shows however long the recording is.
+// A column is all that happened in a stretch of time. It keeps extremes, so
+// that a spike shows however long the recording is.
 type column struct {
 	measured, forecast, interval, threshold span
-	probes, lost                            uint32
+	sum                                     float64 // of the RTTs measured
+	replies, probes, lost                   uint32
 	marks                                   marks
 }
 
@@ -47,9 +48,16 @@ func (c *column) merge(o *column) {
 	c.forecast = c.forecast.union(o.forecast)
 	c.interval = c.interval.union(o.interval)
 	c.threshold = c.threshold.union(o.threshold)
+	c.sum += o.sum
+	c.replies += o.replies
 	c.probes += o.probes
 	c.lost += o.lost
 	c.marks |= o.marks
+}
+
+func (c *column) mean() span {
+	mean := float32(c.sum / float64(max(c.replies, 1)))
+	return span{mean, mean}
 }
 
 // maxColumns is about the width of a chart in pixels.
