@@ -19,8 +19,8 @@ type rivalRBF struct {
 }
 
 // rivalCentres are in standard deviations from the mean: three levels, and a
-// bump at each lag. Centres found by k-means are all levels, because one RTT is
-// much like the next, and a network on those cannot see a slope.
+// bump at each lag so that a slope shows. They are fixed because the output
+// layer cannot keep up with centres that move.
 var rivalCentres = [rivalHidden]rivalInput{
 	{-1, -1, -1, -1, -1}, {}, {1, 1, 1, 1, 1},
 	{0: 1}, {1: 1}, {2: 1}, {3: 1}, {4: 1},
