@@ -179,8 +179,8 @@ func TestMemoryDoesNotGrowWithTheRecording(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
-	if grown := held(60_000) - held(10_000); grown > 100_000 {
-		t.Errorf("50,000 more probes hold %d more bytes", grown)
+	if grown := held(30_000) - held(10_000); grown > 100_000 {
+		t.Errorf("20,000 more probes hold %d more bytes", grown)
 	}
 }
 

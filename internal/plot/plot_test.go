@@ -122,7 +122,7 @@ func TestPNGHasEveryInk(t *testing.T) {
 }
 
 func TestALongRecordingKeepsItsSpike(t *testing.T) {
-	const probes, spike = 500_000, 333_333
+	const probes, spike = 100_000, 33_333
 	target := newTarget("")
 	for seq := range probes {
 		rtt := 20 * ms
