@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/netip"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -67,15 +66,16 @@ type agent struct {
 	*process
 	events  *feed[event]
 	started time.Time
+	starved time.Duration // how long it waited for a CPU; set by stop
 }
 
-func runArgs(args []string) []string {
-	return append([]string{program, "run", "--summary-every", window.String(), "--output", "-"}, args...)
+func runArgs(args ...string) []string {
+	return append([]string{"run", "--summary-every", window.String(), "--output", "-"}, args...)
 }
 
 func startAgent(t *testing.T, h *netlab.Host, args ...string) *agent {
 	t.Helper()
-	return startCommand(t, h, h.Command("nice", append(slices.Clip(firstInLine), runArgs(args)...)...))
+	return startCommand(t, h, h.Command(program, runArgs(args...)...))
 }
 
 func startCommand(t *testing.T, h *netlab.Host, cmd *exec.Cmd) *agent {
@@ -154,6 +154,7 @@ func (a *agent) record(target string) (r record) {
 // lines, counts that add up, every alert resolved, and a short log.
 func (a *agent) stop() {
 	a.t.Helper()
+	a.starved = a.waitedForCPU()
 	a.terminate(a.events.ended)
 	targets, open := map[string]bool{}, map[string]event{}
 	for _, e := range a.events.sofar() {
@@ -185,9 +186,9 @@ func (a *agent) wantUndisturbed(targets ...string) {
 	a.t.Helper()
 	a.wantNoTrouble(targets...)
 	for _, target := range targets {
-		// A busy machine makes any process skip some ticks; a blocked loop skips most.
-		if r := a.record(target); r.Skipped > r.Sent || r.LocalDrops > 0 {
-			a.t.Errorf("%s was disturbed: %+v", target, r.counts)
+		// A busy machine makes any process skip ticks. A hypervisor's share is not known.
+		if r := a.record(target); r.Skipped > int(a.starved/interval)+r.Sent/5 || r.LocalDrops > 0 {
+			a.t.Errorf("%s was disturbed: %+v, with %v spent waiting for a CPU", target, r.counts, a.starved)
 		}
 	}
 }

@@ -2,7 +2,7 @@ package integration
 
 import (
 	"context"
-	"net"
+	"errors"
 	"net/netip"
 	"os/exec"
 	"strings"
@@ -10,30 +10,34 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/sys/unix"
 
 	"probe/internal/netlab"
 )
 
-// crossTraffic adds a host behind gateway, and returns a function that starts
-// it sending 10 Mbit/s to the receiver. With the probes that overloads a link
-// of the same rate by 9 %. The kernel does the pacing, so that the load does not
-// depend on when this process runs.
-func crossTraffic(t *testing.T, lab *netlab.Lab, gateway *netlab.Host, to netip.Addr) (overload func() (stop func())) {
+// crossTraffic adds a host behind gateway, and returns a function that makes it
+// send 10 Mbit/s to an address for a second. With the probes, that overloads a
+// link of the same rate by 9 %. It is all handed to the kernel at once, to be
+// fragmented and paced, so that it does not depend on when this process runs.
+func crossTraffic(lab *netlab.Lab, gateway *netlab.Host, to netip.Addr) (overload func()) {
+	const datagrams, size, discardPort = 20, 62_500, 9
 	uplink, in := lab.Link(lab.Host("cross traffic"), gateway)
 	uplink.RouteVia(in)
 	uplink.Shape("10mbit", 5*time.Second)
 	gateway.Sysctl("net.ipv4.ip_forward", "1")
-	return func() func() {
-		var conn *net.UDPConn
-		uplink.Do(func() (err error) { conn, err = net.ListenUDP("udp4", nil); return err })
-		check(t, conn.SetWriteBuffer(512<<10))
-		go func() {
-			const discardPort = 9
-			for packet, err := make([]byte, 1200), error(nil); err == nil; {
-				_, err = conn.WriteToUDPAddrPort(packet, netip.AddrPortFrom(to, discardPort))
+	return func() {
+		uplink.Do(func() error {
+			fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+			if err != nil {
+				return err
 			}
-		}()
-		return func() { conn.Close() }
+			defer unix.Close(fd)
+			err = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_SNDBUFFORCE, 4*datagrams*size)
+			for range datagrams {
+				err = errors.Join(err, unix.Sendto(fd, make([]byte, size), 0, &unix.SockaddrInet4{Addr: to.As4(), Port: discardPort}))
+			}
+			return err
+		})
 	}
 }
 
@@ -55,15 +59,14 @@ func TestFirstEpisodeIsPredictedFiresAndResolves(t *testing.T) {
 				bottleneck = line.Sender
 			}
 			bottleneck.Shape("10mbit", 200*time.Millisecond)
-			overload := crossTraffic(t, lab, bottleneck.Host, line.Receiver.V4)
+			overload := crossTraffic(lab, bottleneck.Host, line.Receiver.V4)
 			target := test.target(line.Receiver.V4)
 			a := startAgent(t, line.Sender.Host, "--samples", target)
 			a.awaitReplies(3*time.Second, target)
 
 			began := time.Now()
-			relieve := overload()
+			overload()
 			firing := a.awaitAlert("congestion", "firing", target)
-			relieve()
 			resolved := a.awaitAlert("congestion", "resolved", target)
 			a.stop()
 
@@ -88,6 +91,14 @@ func TestIdlePathRaisesNothing(t *testing.T) {
 	a.stop()
 	a.wantUndisturbed(targets...)
 	a.awaitLog("a month")
+}
+
+func TestDemoNeedsNothingAndEndsByItself(t *testing.T) {
+	h := newHost(t)
+	a := startCommand(t, h, asNobody(t, h, "-all", "demo"))
+	a.events.await(t, "a warning 20 ms ahead", 0, func(e event) bool { return e.State == "firing" && e.Lead >= 20 })
+	a.awaitLog("lead time")
+	a.awaitExit(a.events.ended)
 }
 
 // wantSameOnReplay checks that a run's samples give the run's alerts, to within a tick.

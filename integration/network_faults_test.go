@@ -137,15 +137,16 @@ func TestFirewallSticksOnAFlow(t *testing.T) {
 			}
 		}`)
 		s.awaitAlert("down", "firing", s.victims...)
-		s.awaitCounts("a long outage", func(c counts) bool { return c.Lost > 400+12 }, s.victims...)
+		time.Sleep(4 * time.Second) // long enough that the first new ids and ports stick too
 		s.outage(func() { s.RouterIn.Nft("flush chain inet t outage") }, s.victims...)
 	})
 }
 
 func TestPacketTooBig(t *testing.T) {
 	eachSocketKind(t, []string{"--size", "1400", "--max-rate", "20mbit"}, func(t *testing.T, s *scene) {
-		s.RouterOut.IP("link set %s mtu 1280", s.RouterOut.Name)
-		s.Receiver.IP("link set %s mtu 1280", s.Receiver.Name)
+		for _, addr := range []netip.Addr{s.Receiver.V4, s.Receiver.V6} {
+			s.RouterOut.IP("route add %v dev %s mtu lock 1280", addr, s.RouterOut.Name)
+		}
 		s.awaitReplies(3*time.Second, s.victims...)
 		s.stop()
 		s.wantStory("", s.victims...)

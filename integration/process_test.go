@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -48,6 +49,15 @@ func buildAndRun(m *testing.M) int {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "building the program:", err)
 		return 1
+	}
+	// The agents' readers must keep up beside whatever else is being built or
+	// tested. A priority belongs to a thread, and new ones inherit it.
+	if old, err := syscall.Getpriority(syscall.PRIO_PROCESS, 0); err == nil {
+		threads, _ := os.ReadDir("/proc/self/task")
+		for _, thread := range threads {
+			id, _ := strconv.Atoi(thread.Name())
+			_ = syscall.Setpriority(syscall.PRIO_PROCESS, id, 20-old-10) // the kernel reports 20 - nice
+		}
 	}
 	return m.Run()
 }
@@ -144,15 +154,32 @@ func (p *process) awaitLog(text string) string {
 	return p.log.await(p.t, fmt.Sprintf("%q in the log", text), 0, func(line string) bool { return strings.Contains(line, text) })
 }
 
-// terminate asks the process to stop, and expects success once its outputs have ended.
+// waitedForCPU is the time that the process's threads have been ready to run, but not running.
+func (p *process) waitedForCPU() (total time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", p.Process.Pid))
+	for _, thread := range threads {
+		var ran, waited time.Duration
+		text, _ := os.ReadFile(thread) // a thread may have ended
+		_, _ = fmt.Sscan(string(text), &ran, &waited)
+		total += waited
+	}
+	return total
+}
+
 func (p *process) terminate(outputs ...chan struct{}) {
 	p.t.Helper()
 	p.signal(syscall.SIGTERM)
+	p.awaitExit(outputs...)
+}
+
+// awaitExit expects success, once the log and the other outputs have been read to their ends.
+func (p *process) awaitExit(outputs ...chan struct{}) {
+	p.t.Helper()
 	for _, ended := range append(outputs, p.log.ended) {
 		select {
 		case <-ended:
 		case <-time.After(patience):
-			p.t.Fatal("it did not stop on SIGTERM")
+			p.t.Fatal("it did not stop")
 		}
 	}
 	check(p.t, p.Wait())
@@ -160,11 +187,7 @@ func (p *process) terminate(outputs ...chan struct{}) {
 
 func startReflector(t *testing.T, h *netlab.Host, args ...string) *process {
 	t.Helper()
-	p := start(t, h, h.Command("nice", slices.Concat(firstInLine, []string{program, "reflect"}, args)...))
+	p := start(t, h, h.Command(program, append([]string{"reflect"}, args...)...))
 	p.awaitLog("answering")
 	return p
 }
-
-// firstInLine is nice's arguments for a process that must not be held up by
-// whatever else the machine runs.
-var firstInLine = []string{"-n", "-10"}

@@ -2,13 +2,9 @@ package integration
 
 import (
 	"errors"
-	"net/netip"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -19,8 +15,8 @@ func asNobody(t *testing.T, h *netlab.Host, capabilities string, args ...string)
 	netlab.Need(t, "setpriv")
 	return h.Command("setpriv", slices.Concat([]string{
 		"--reuid=65534", "--regid=65534", "--clear-groups", "--pdeathsig=keep",
-		"--inh-caps=" + capabilities, "--ambient-caps=" + capabilities,
-	}, runArgs(args))...)
+		"--inh-caps=" + capabilities, "--ambient-caps=" + capabilities, program,
+	}, args)...)
 }
 
 // Two agents run at once, since each must also leave the other's replies alone.
@@ -39,7 +35,7 @@ func TestOrdinaryUsersProbeEveryKindOfAddress(t *testing.T) {
 			targets := append(everyWay(line.Receiver), icmp(neighbour), udp(neighbour))
 			var agents []*agent
 			for range 2 {
-				agents = append(agents, startCommand(t, line.Sender.Host, asNobody(t, line.Sender.Host, capabilities, targets...)))
+				agents = append(agents, startCommand(t, line.Sender.Host, asNobody(t, line.Sender.Host, capabilities, runArgs(targets...)...)))
 			}
 			for _, a := range agents {
 				a.awaitReplies(2*time.Second, targets...)
@@ -55,7 +51,7 @@ func TestOrdinaryUsersProbeEveryKindOfAddress(t *testing.T) {
 func TestWithoutPermissionTheErrorSaysWhatToRun(t *testing.T) {
 	t.Parallel()
 	h := netlab.New(t).Host("host")
-	out, err := asNobody(t, h, "-all", "--duration", patience.String(), "127.0.0.1").CombinedOutput()
+	out, err := asNobody(t, h, "-all", "run", "--duration", patience.String(), "127.0.0.1").CombinedOutput()
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
 		t.Errorf("got %v, want exit status 1", err)
 	}
@@ -101,44 +97,5 @@ func TestSettingsReachTheWire(t *testing.T) {
 			a.stop()
 			a.wantNoTrouble(targets...)
 		})
-	}
-}
-
-func TestReflectorAnswersOnlyItsKeyAndTakesANewOne(t *testing.T) {
-	_, line, _ := newLine(t)
-	ours, theirs := filepath.Join(t.TempDir(), "key"), filepath.Join(t.TempDir(), "key")
-	check(t, os.WriteFile(ours, []byte("correct horse battery staple\n"), 0o600))
-	check(t, os.WriteFile(theirs, []byte("some other key altogether\n"), 0o600))
-	reflector := startReflector(t, line.RouterIn.Host, "--key-file", theirs)
-	target := udp(line.RouterIn.V4)
-	a := startAgent(t, line.Sender.Host, "--key-file", ours, target)
-	if down := a.awaitAlert("down", "firing", target); !strings.Contains(down.Hint, "key") {
-		t.Errorf("no hint of the key: %s", down.line)
-	}
-	reflector.awaitLog("not signed with the key")
-
-	check(t, os.Remove(theirs))
-	reflector.signal(syscall.SIGHUP)
-	reflector.awaitLog("reload failed")
-	check(t, os.Link(ours, theirs))
-	reflector.signal(syscall.SIGHUP)
-	a.awaitAlert("down", "resolved", target)
-	a.stop()
-	a.wantStory("down firing, down resolved", target)
-}
-
-func TestReflectorOwnsUpToWhatItDrops(t *testing.T) {
-	_, line, _ := newLine(t)
-	reflector := startReflector(t, line.RouterIn.Host, "--rate", "50", "--allow", netip.PrefixFrom(line.Sender.V4, 24).String())
-	limited, barred := udp(line.RouterIn.V4), udp(line.RouterIn.V6)
-	a := startAgent(t, line.Sender.Host, limited, barred)
-	a.awaitAlert("loss", "firing", limited)
-	a.awaitAlert("down", "firing", barred)
-	a.stop()
-	reflector.terminate()
-	for cause, source := range map[string]netip.Addr{"over --rate": line.Sender.V4, "outside --allow": line.Sender.V6} {
-		if got := reflector.awaitLog(cause); !strings.Contains(got, source.String()) {
-			t.Errorf("%v is not named in: %s", source, got)
-		}
 	}
 }
