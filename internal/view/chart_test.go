@@ -12,9 +12,9 @@ import (
 	"probe/sink"
 )
 
-func (s *scene) chart(width, height int) string {
+func (s *scene) chart(width int) string {
 	s.frame()
-	lines := drawChart(&s.past, s.episodes.byTarget[s.rows[0].Origin], s.rows[0].Threshold, width, height)
+	lines := drawChart(&s.past, s.episodes.byTarget[s.rows[0].Origin], s.rows[0].Threshold, width, 10)
 	for i, line := range lines {
 		lines[i] = strings.TrimRight(ansi.Strip(line), " ")
 	}
@@ -35,8 +35,8 @@ func TestChart(t *testing.T) {
                          -4s                 -2s                 now`
 	s := newScene(1, 80, 24)
 	s.episode()
-	if diff := cmp.Diff(want[1:], s.chart(70, 10)); diff != "" {
-		t.Errorf("%s\n%s", diff, s.chart(70, 10))
+	if diff := cmp.Diff(want[1:], s.chart(70)); diff != "" {
+		t.Errorf("%s\n%s", diff, s.chart(70))
 	}
 	contains(t, s.frame(), "03:04:07  host-0  ✓ congested  lead time 240 ms · peak 60.0 ms · lasted 2.7 s")
 }
@@ -46,7 +46,7 @@ func TestChartKeepsOneSpikeAndForgetsAnOldOne(t *testing.T) {
 	s.probe(5*ms, time.Minute, func(sent time.Duration) time.Duration {
 		return max(20*ms, map[time.Duration]time.Duration{42 * time.Second: 900 * ms, 58 * time.Second: 60 * ms}[sent])
 	})
-	if top, _, _ := strings.Cut(s.chart(170, 10), "\n"); !strings.HasPrefix(top, "    60 ms ┤ ") {
+	if top, _, _ := strings.Cut(s.chart(170), "\n"); !strings.HasPrefix(top, "    60 ms ┤ ") {
 		t.Errorf("the top row is %q", top)
 	}
 }
@@ -61,7 +61,7 @@ func TestChartExplainsAnOutage(t *testing.T) {
 	s := newScene(1, 80, 24)
 	s.probe(5*ms, 5*time.Second, func(time.Duration) time.Duration { return 0 })
 	s.alert(3*time.Second, sink.Alert{Kind: sink.Down, State: sink.Firing, Cause: "refused", Hint: "open the port"})
-	contains(t, s.chart(80, 10), "down since 03:04:08", "refused", "open the port", "××━━")
+	contains(t, s.chart(80), "down since 03:04:08", "refused", "open the port", "××━━")
 }
 
 func TestScaleHoldsItsRange(t *testing.T) {
