@@ -15,19 +15,18 @@ import (
 type scene struct {
 	netlab.Line
 	*agent
-	reflector           *process
 	victims, bystanders []string
 }
 
 // eachSocketKind runs f with ping sockets and with raw ones, which learn of
 // errors in different ways. UDP is the same in both, so it joins only the first.
-func eachSocketKind(t *testing.T, flags []string, f func(*testing.T, *scene)) {
+func eachSocketKind(t *testing.T, flags []string, f func(*scene)) {
 	t.Parallel()
 	for _, sockets := range []string{"ping and udp", "raw"} {
 		t.Run(sockets, func(t *testing.T) {
-			lab, line, reflector := newLine(t)
+			lab, line, _ := newLine(t)
 			_, side := lab.Link(line.Sender.Host, lab.Host("bystander"))
-			s := &scene{Line: line, reflector: reflector, victims: everyWay(line.Receiver), bystanders: everyWay(side)}
+			s := &scene{Line: line, victims: everyWay(line.Receiver), bystanders: everyWay(side)}
 			if sockets == "raw" {
 				s.victims, s.bystanders = s.victims[:2], s.bystanders[:2]
 			} else {
@@ -36,7 +35,7 @@ func eachSocketKind(t *testing.T, flags []string, f func(*testing.T, *scene)) {
 			}
 			s.agent = startAgent(t, line.Sender.Host, slices.Concat(flags, s.victims, s.bystanders)...)
 			s.awaitReplies(time.Second, s.victims...)
-			f(t, s)
+			f(s)
 			s.wantUndisturbed(s.bystanders...)
 		})
 	}
@@ -66,7 +65,7 @@ func (s *scene) wantCause(cause string, targets ...string) {
 }
 
 func TestRouteGoesAndComesBack(t *testing.T) {
-	eachSocketKind(t, []string{"--samples"}, func(_ *testing.T, s *scene) {
+	eachSocketKind(t, []string{"--samples"}, func(s *scene) {
 		s.Sender.IP("route del default")
 		s.Sender.IP("-6 route del default")
 		s.outage(func() { s.Sender.RouteVia(s.RouterIn) }, s.victims...)
@@ -74,35 +73,30 @@ func TestRouteGoesAndComesBack(t *testing.T) {
 	})
 }
 
+func (s *scene) unplug(link, gateway netlab.Interface) {
+	link.IP("link set %s down", link.Name)
+	s.outage(func() {
+		link.IP("link set %s up", link.Name)
+		link.IP("address replace %v/64 dev %s", link.LinkLocal, link.Name)
+		link.RouteVia(gateway)
+	}, s.victims...)
+}
+
 func TestInterfaceGoesAndComesBack(t *testing.T) {
-	eachSocketKind(t, nil, func(_ *testing.T, s *scene) {
-		s.Sender.IP("link set %s down", s.Sender.Name)
-		s.outage(func() {
-			s.Sender.IP("link set %s up", s.Sender.Name)
-			s.Sender.IP("address replace %v/64 dev %s", s.Sender.LinkLocal, s.Sender.Name)
-			s.Sender.RouteVia(s.RouterIn)
-		}, s.victims...)
-	})
+	eachSocketKind(t, nil, func(s *scene) { s.unplug(s.Sender, s.RouterIn) })
 }
 
 // The router holds packets while it asks for the receiver's link address, and
 // delivers some of them seconds late when the link returns.
 func TestFarLinkGoesAndComesBack(t *testing.T) {
-	eachSocketKind(t, nil, func(_ *testing.T, s *scene) {
-		s.Receiver.IP("link set %s down", s.Receiver.Name)
-		s.outage(func() {
-			s.Receiver.IP("link set %s up", s.Receiver.Name)
-			s.Receiver.IP("address replace %v/64 dev %s", s.Receiver.LinkLocal, s.Receiver.Name)
-			s.Receiver.RouteVia(s.RouterOut)
-		}, s.victims...)
-	})
+	eachSocketKind(t, nil, func(s *scene) { s.unplug(s.Receiver, s.RouterOut) })
 }
 
 func TestLocalFirewall(t *testing.T) {
 	t.Parallel()
 	for _, verdict := range []string{"reject", "drop"} {
 		t.Run(verdict, func(t *testing.T) {
-			eachSocketKind(t, nil, func(_ *testing.T, s *scene) {
+			eachSocketKind(t, nil, func(s *scene) {
 				firewall(s.Sender.Host, "output", "oifname "+s.Sender.Name+" "+verdict)
 				s.outage(func() { s.Sender.Nft("flush ruleset") }, s.victims...)
 				// An IPv6 ping socket is not told that a packet was dropped.
@@ -113,7 +107,7 @@ func TestLocalFirewall(t *testing.T) {
 }
 
 func TestRouterRejects(t *testing.T) {
-	eachSocketKind(t, []string{"--samples"}, func(_ *testing.T, s *scene) {
+	eachSocketKind(t, []string{"--samples"}, func(s *scene) {
 		firewall(s.RouterIn.Host, "forward", "reject with icmpx admin-prohibited")
 		s.outage(func() { s.RouterIn.Nft("flush ruleset") }, s.victims...)
 	})
@@ -122,7 +116,7 @@ func TestRouterRejects(t *testing.T) {
 // The firewall notes every id and port that it sees during the outage, and goes
 // on dropping those after it.
 func TestFirewallSticksOnAFlow(t *testing.T) {
-	eachSocketKind(t, []string{"--samples"}, func(_ *testing.T, s *scene) {
+	eachSocketKind(t, []string{"--samples"}, func(s *scene) {
 		s.RouterIn.Nft(`table inet t {
 			set ids4 { typeof icmp id; flags dynamic; }
 			set ids6 { typeof icmpv6 id; flags dynamic; }
@@ -143,7 +137,7 @@ func TestFirewallSticksOnAFlow(t *testing.T) {
 }
 
 func TestPacketTooBig(t *testing.T) {
-	eachSocketKind(t, []string{"--size", "1400", "--max-rate", "20mbit"}, func(t *testing.T, s *scene) {
+	eachSocketKind(t, []string{"--size", "1400", "--max-rate", "20mbit"}, func(s *scene) {
 		for _, addr := range []netip.Addr{s.Receiver.V4, s.Receiver.V6} {
 			s.RouterOut.IP("route add %v dev %s mtu lock 1280", addr, s.RouterOut.Name)
 		}
@@ -151,13 +145,13 @@ func TestPacketTooBig(t *testing.T) {
 		s.stop()
 		s.wantStory("", s.victims...)
 		if !strings.Contains(s.Sender.Run("ip", "route", "get", s.Receiver.V4.String()), "mtu 1280") {
-			t.Error("the router never found a probe too big")
+			s.t.Error("the router never found a probe too big")
 		}
 	})
 }
 
 func TestPacketTooBigAndNobodySaysSo(t *testing.T) {
-	eachSocketKind(t, []string{"--size", "1400", "--max-rate", "20mbit"}, func(_ *testing.T, s *scene) {
+	eachSocketKind(t, []string{"--size", "1400", "--max-rate", "20mbit"}, func(s *scene) {
 		s.Receiver.IP("link set %s mtu 1280", s.Receiver.Name)
 		s.outage(func() { s.Receiver.IP("link set %s mtu 1500", s.Receiver.Name) }, s.victims...)
 	})

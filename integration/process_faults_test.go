@@ -57,7 +57,7 @@ func TestStalledReflectorIsNotPathDelay(t *testing.T) {
 func cpuQuota(t *testing.T) func(pid, microseconds int) {
 	netlab.NeedRoot(t)
 	for _, version := range [][2]string{{"/sys/fs/cgroup/cpu", "cpu.cfs_quota_us"}, {"/sys/fs/cgroup", "cpu.max"}} {
-		dir, err := os.MkdirTemp(version[0], "probe-test")
+		dir, err := os.MkdirTemp(version[0], "probe-test") //nolint:usetesting // a cgroup, not a temporary directory
 		if err != nil {
 			continue
 		}

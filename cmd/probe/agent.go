@@ -31,7 +31,7 @@ func runAgent(ctx context.Context, cfg *config.Config, opt agent.Options) error 
 		defer stop()
 	}
 	opt.Version, opt.Stdout = version(), os.Stdout
-	if ownsTerminal(os.Stdout) && !slices.Contains(cfg.Outputs, "-") {
+	if showsView(cfg) {
 		return failed(runInView(ctx, cfg, opt))
 	}
 	if len(cfg.Outputs) <= 1 && cfg.Listen == "" && len(cfg.OnAlert.Line) == 0 {
@@ -41,6 +41,10 @@ func runAgent(ctx context.Context, cfg *config.Config, opt agent.Options) error 
 	defer flush(closeLog)
 	opt.Log, opt.DefaultOutputs = log, []string{"-"}
 	return failed(agent.New(cfg, opt).Run(ctx))
+}
+
+func showsView(cfg *config.Config) bool {
+	return ownsTerminal(os.Stdout) && !slices.Contains(cfg.Outputs, "-")
 }
 
 func runInView(ctx context.Context, cfg *config.Config, opt agent.Options) error {

@@ -3,11 +3,9 @@ package main
 import (
 	"errors"
 	"math/rand/v2"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"probe/internal/agent"
 	"probe/internal/config"
@@ -44,7 +42,7 @@ lines, and stops after 20 s unless --duration says otherwise.`,
 			return err
 		}
 		cfg.Targets[0].Name = "demo"
-		if !cmd.Flag("duration").Changed && (len(cfg.Outputs) > 0 || !term.IsTerminal(int(os.Stdout.Fd()))) {
+		if !cmd.Flag("duration").Changed && !showsView(cfg) {
 			cfg.Duration = demoDuration
 		}
 		carried := make(chan error)

@@ -60,11 +60,9 @@ func (f *reflectFlags) run(cmd *cobra.Command) error {
 	if err := checkListen(f.listen); err != nil {
 		return err
 	}
-	ctx, cancel, err := lasting(cmd.Context(), f.duration)
-	if err != nil {
-		return err
+	if f.duration < 0 {
+		return fmt.Errorf("--duration %v is negative", f.duration)
 	}
-	defer cancel()
 	reflector, err := stamp.Listen(f.listen, policy)
 	if errors.Is(err, syscall.EACCES) {
 		err = fmt.Errorf("%w: a port under 1024 needs CAP_NET_BIND_SERVICE; try --listen :8620", err)
@@ -72,7 +70,10 @@ func (f *reflectFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return failed(err)
 	}
-	return failed(f.serve(ctx, reflector, policy, sink.NewLog(cmd.ErrOrStderr())))
+	if f.duration > 0 {
+		time.AfterFunc(f.duration, func() { reflector.Close() })
+	}
+	return failed(f.serve(cmd.Context(), reflector, policy, sink.NewLog(cmd.ErrOrStderr())))
 }
 
 func (f *reflectFlags) serve(ctx context.Context, reflector *stamp.Reflector, policy stamp.Policy, log zerolog.Logger) error {
@@ -151,16 +152,4 @@ func checkListen(address string) error {
 		return fmt.Errorf("--listen %q is not an address and port such as :862, 10.0.0.1:862 or [::1]:862", address)
 	}
 	return nil
-}
-
-// lasting applies a --duration, of which zero means no end.
-func lasting(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc, error) {
-	switch {
-	case d < 0:
-		return nil, nil, fmt.Errorf("--duration %v is negative", d)
-	case d == 0:
-		return ctx, func() {}, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, d)
-	return ctx, cancel, nil
 }
