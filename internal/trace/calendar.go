@@ -91,8 +91,8 @@ func (c *calendar) findOrder(s string) (string, time.Time, error) {
 
 // tryLayouts returns the first layout that fits s, or none.
 func tryLayouts(dates []string, s string) (string, time.Time) {
-	const longest = 64
-	if len(s) > longest || !strings.ContainsAny(s, ":T_- ") || !strings.ContainsAny(s, "0123456789") {
+	const longest, compact = 64, len("20060102T150405")
+	if len(s) > longest || !strings.Contains(s, ":") && len(s) != compact && !strings.HasSuffix(s, "Z") {
 		return "", time.Time{}
 	}
 	for _, date := range dates {

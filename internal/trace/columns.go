@@ -17,6 +17,7 @@ const absent = -1
 type columns struct {
 	rtt, time, target int
 	date              int // a date that belongs before the time
+	seq               int
 	status            int // says that a probe was lost, whatever its RTT
 }
 
@@ -112,13 +113,12 @@ func (h header) columns(opt Options, row [][]byte) (c columns, err error) {
 	if c.time == c.rtt {
 		return c, fmt.Errorf("column %d cannot hold both the times and the RTTs; give --rtt-column and --time-column", c.rtt+1)
 	}
-	c.date, c.status = absent, absent
+	c.date = absent
 	if c.time != absent && isTimeOfDay(row[c.time]) {
 		c.date = slices.IndexFunc(row, isDate)
 	}
-	if found := h.best(rankExactly("status result lost timeout success ok"), c.rtt); len(found) > 0 {
-		c.status = found[0]
-	}
+	c.status = slices.IndexFunc(h, func(c heading) bool { return c.is("status result lost timeout success ok") })
+	c.seq = slices.IndexFunc(h, func(c heading) bool { return c.has("seq seqno sequence") })
 	c.target, err = h.choose("--target-column", opt.TargetColumn, rankTarget, c.rtt)
 	return c, err
 }

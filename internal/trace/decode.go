@@ -63,7 +63,7 @@ func decode(src io.Reader, r *Reader, timeout time.Duration, t *tape) error {
 // detect reads up to the first line that shows what the recording is.
 func (d *decoder) detect() (format, error) {
 	tables := tableFinder{decoder: d}
-	for seen := 0; seen < maxPreamble && d.lines.next(); seen++ {
+	for seen := 0; d.lines.next(); {
 		line := d.lines.line
 		switch {
 		case isEvent(line):
@@ -74,6 +74,9 @@ func (d *decoder) detect() (format, error) {
 			return &fpingLog{d.newEchoLog()}, nil
 		case isWindowsPing(line):
 			return nil, d.atLine(errors.New("this is ping from Windows, which is not supported: it numbers no probe"))
+		}
+		if seen += len(line); seen > maxPreamble {
+			return nil, fmt.Errorf("%w in the first %d KiB: no line is from ping, fping, irtt or probe, or a row with an RTT", errNoProbes, maxPreamble>>10)
 		}
 		if t, err := tables.try(string(line)); err != nil {
 			return nil, d.atLine(err)

@@ -5,84 +5,94 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/valyala/fastjson"
+	"github.com/go-faster/jx"
 
 	"probe/probe"
 	"probe/sink"
 )
 
 // An event is the fields that a replay needs of one of the agent's JSON lines.
-// Its slices are valid until the next line is parsed.
+// They point into the line, and are empty where absent or null.
 type event struct {
-	object                                    *fastjson.Object
+	line                                      []byte
 	kind, time, host, target, address, reason []byte
-	status, fault, cause                      []byte
-	seq, elapsed, rtt, held, inFlight         *fastjson.Value
-	reordered                                 bool
+	status, fault, cause, reordered           []byte
+	seq, elapsed, rtt, held, inFlight         []byte
 }
 
-func newEvent(object *fastjson.Object) (e event) {
-	e.object = object
-	object.Visit(func(key []byte, v *fastjson.Value) {
-		switch string(key) {
-		case "type":
-			e.kind = v.GetStringBytes()
-		case "time":
-			e.time = v.GetStringBytes()
-		case "host":
-			e.host = v.GetStringBytes()
-		case "target":
-			e.target = v.GetStringBytes()
-		case "address":
-			e.address = v.GetStringBytes()
-		case "reason":
-			e.reason = v.GetStringBytes()
-		case "status":
-			e.status = v.GetStringBytes()
-		case "fault":
-			e.fault = v.GetStringBytes()
-		case "error":
-			e.cause = v.GetStringBytes()
-		case "seq":
-			e.seq = present(v)
-		case "elapsed_ns":
-			e.elapsed = present(v)
-		case "rtt_ms":
-			e.rtt = present(v)
-		case "held_ms":
-			e.held = present(v)
-		case "in_flight":
-			e.inFlight = v
-		case "reordered":
-			e.reordered = v.GetBool()
+// parse reports whether line is one JSON object.
+func (e *event) parse(dec *jx.Decoder, line []byte) bool {
+	*e = event{line: line}
+	dec.ResetBytes(line)
+	err := dec.ObjBytes(func(dec *jx.Decoder, key []byte) (err error) {
+		switch field := e.field(key); {
+		case field == nil || dec.Next() == jx.Null:
+			err = dec.Skip()
+		case dec.Next() == jx.String:
+			*field, err = dec.StrBytes()
+		default:
+			*field, err = dec.Raw()
+			*field = bytes.TrimSpace(*field)
 		}
+		return err
 	})
-	return e
+	return err == nil && dec.Next() == jx.Invalid
 }
 
-// present takes null, which a collector may add, for an absent field.
-func present(v *fastjson.Value) *fastjson.Value {
-	if v.Type() == fastjson.TypeNull {
-		return nil
+func (e *event) field(key []byte) *[]byte {
+	switch string(key) {
+	case "type":
+		return &e.kind
+	case "time":
+		return &e.time
+	case "host":
+		return &e.host
+	case "target":
+		return &e.target
+	case "address":
+		return &e.address
+	case "reason":
+		return &e.reason
+	case "status":
+		return &e.status
+	case "fault":
+		return &e.fault
+	case "error":
+		return &e.cause
+	case "reordered":
+		return &e.reordered
+	case "seq":
+		return &e.seq
+	case "elapsed_ns":
+		return &e.elapsed
+	case "rtt_ms":
+		return &e.rtt
+	case "held_ms":
+		return &e.held
+	case "in_flight":
+		return &e.inFlight
 	}
-	return v
+	return nil
 }
 
 func (e *event) origin(unnamed string) sink.Origin {
-	o := sink.Origin{
-		Host:     cmp.Or(string(e.host), unknownHost),
-		Target:   cmp.Or(string(e.target), unnamed),
-		Address:  string(e.address),
-		Protocol: string(e.object.Get("protocol").GetStringBytes()),
-	}
-	e.object.Visit(func(key []byte, v *fastjson.Value) {
-		if name, ok := bytes.CutPrefix(key, []byte("label_")); ok {
-			o.Labels = append(o.Labels, sink.Label{Name: string(name), Value: string(v.GetStringBytes())})
+	o := sink.Origin{Host: cmp.Or(string(e.host), unknownHost), Target: cmp.Or(string(e.target), unnamed), Address: string(e.address)}
+	// The line has been parsed once, so this cannot fail.
+	_ = jx.DecodeBytes(e.line).Obj(func(dec *jx.Decoder, key string) error {
+		if dec.Next() != jx.String {
+			return dec.Skip()
 		}
+		value, err := dec.Str()
+		if name, ok := strings.CutPrefix(key, "label_"); ok {
+			o.Labels = append(o.Labels, sink.Label{Name: name, Value: value})
+		} else if key == "protocol" {
+			o.Protocol = value
+		}
+		return err
 	})
 	slices.SortFunc(o.Labels, func(a, b sink.Label) int { return cmp.Compare(a.Name, b.Name) })
 	return o
@@ -134,7 +144,7 @@ func (e *event) sample(timeout time.Duration) (s probe.Sample, epoch time.Durati
 	if len(e.cause) > 0 {
 		s.Err = errors.New(string(e.cause))
 	}
-	s.At, s.Reordered = max(s.Sent+s.RTT+held, s.Sent), e.reordered
+	s.At, s.Reordered = max(s.Sent+s.RTT+held, s.Sent), string(e.reordered) == "true"
 	return s, epoch, nil
 }
 
@@ -160,17 +170,8 @@ func (e *event) outcome() (probe.Status, bool) {
 	return 0, false
 }
 
-// number returns v units, if v is a number and that is within limit of zero.
-func number(v *fastjson.Value, unit, limit time.Duration) (time.Duration, bool) {
-	if v == nil {
-		return 0, false
-	}
-	if unit == 1 { // a float64 would lose nanoseconds after 104 days
-		if n, err := v.Int64(); err == nil {
-			return time.Duration(n), -int64(limit) <= n && n <= int64(limit)
-		}
-	}
-	f, err := v.Float64()
-	f = math.Round(f * float64(unit))
-	return time.Duration(f), err == nil && math.Abs(f) <= float64(limit)
+// number returns so many units, if text is a number and that is within limit of zero.
+func number(text []byte, unit, limit time.Duration) (time.Duration, bool) {
+	d, err := decimal(text, unit)
+	return d, err == nil && d.Abs() <= limit
 }

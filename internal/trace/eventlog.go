@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/valyala/fastjson"
+	"github.com/go-faster/jx"
 
 	"probe/probe"
 	"probe/sink"
@@ -18,7 +18,8 @@ const maxOverlap = 4
 // and runs.
 type eventLog struct {
 	*decoder
-	parser  fastjson.Parser
+	json    jx.Decoder
+	event   event
 	key     []byte
 	byKey   map[string]*runs
 	targets []*runs
@@ -38,12 +39,9 @@ func (d *decoder) newEventLog() *eventLog {
 }
 
 func (l *eventLog) read(line []byte) error {
-	object := l.parse(line)
-	if object == nil {
-		// A restart appends its first line to the one that a crash cut short.
-		object = l.parse(line[max(bytes.LastIndex(line, []byte(`{"type"`)), 0):])
-	}
-	if object == nil {
+	e := &l.event
+	// A restart appends its first line to the one that a crash cut short.
+	if !e.parse(&l.json, line) && !e.parse(&l.json, line[max(bytes.LastIndex(line, []byte(`{"type"`)), 0):]) {
 		if l.lines.unended {
 			return errors.New("it is not a whole JSON object")
 		}
@@ -53,7 +51,6 @@ func (l *eventLog) read(line []byte) error {
 		return nil
 	}
 
-	e := newEvent(object)
 	l.key = append(append(append(l.key[:0], e.host...), 0), e.target...)
 	open := l.byKey[string(l.key)]
 	if string(e.kind) == "sample" {
@@ -61,7 +58,7 @@ func (l *eventLog) read(line []byte) error {
 			open = new(runs)
 			l.byKey[string(l.key)], l.targets = open, append(l.targets, open)
 		}
-		return l.readSample(&e, open)
+		return l.readSample(e, open)
 	}
 	if open == nil {
 		return nil
@@ -74,19 +71,12 @@ func (l *eventLog) read(line []byte) error {
 		if err != nil {
 			return err
 		}
-		(*open)[i].summarize(at, e.inFlight.GetUint64())
+		inFlight, _, _ := leadingInt(e.inFlight)
+		(*open)[i].summarize(at, uint64(inFlight))
 	case string(e.reason) == string(sink.Removed):
 		(*open)[i].why = sink.Removed
 	}
 	return nil
-}
-
-func (l *eventLog) parse(line []byte) *fastjson.Object {
-	v, err := l.parser.ParseBytes(line)
-	if err != nil {
-		return nil
-	}
-	return v.GetObject()
 }
 
 func (l *eventLog) readSample(e *event, open *runs) error {

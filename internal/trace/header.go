@@ -28,9 +28,6 @@ func (f *tableFinder) try(line string) (*table, error) {
 	if strings.ContainsRune(line, 0) {
 		return nil, errors.New("this is not text; save a spreadsheet as CSV, and unpack any archive but gzip")
 	}
-	if len(line) > maxFirstRow {
-		return nil, fmt.Errorf("not from ping, fping, irtt or probe, and longer than the limit for a table's first rows, %d KiB", maxFirstRow>>10)
-	}
 	comment := isComment([]byte(line))
 	if isFiller([]byte(line)) && !comment {
 		return nil, nil
@@ -63,6 +60,9 @@ func (f *tableFinder) underNamedRTT(line string) (*table, error) {
 			default:
 				return nil, fmt.Errorf("the row above it has no RTT in column %.40q: %.60q", h[rtt].text, between)
 			}
+		}
+		if delimiter == spaces && len(h) == 2 && rtt == 0 && h[0].unit == 0 && f.opt.RTTColumn == "" && rankTime(h[1]) == 0 {
+			return nil, fmt.Errorf("%.60q could be a title or a header; give --rtt-column 1 or 2", above)
 		}
 		return f.newTable(h, above, delimiter, line)
 	}

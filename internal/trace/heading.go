@@ -96,13 +96,3 @@ func rankTarget(h heading) int {
 	}
 	return 0
 }
-
-// rankExactly ranks the headings that are just one of the words.
-func rankExactly(words string) rank {
-	return func(h heading) int {
-		if h.is(words) {
-			return 1
-		}
-		return 0
-	}
-}

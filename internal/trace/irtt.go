@@ -4,12 +4,13 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"time"
+
+	"github.com/go-faster/jx"
 
 	"probe/sink"
 )
@@ -26,134 +27,142 @@ func isDocument(in *bufio.Reader) bool {
 
 var errOtherJSON = errors.New("this JSON is neither irtt's nor probe's own, one object a line (jq -c restores those)")
 
-// irttHead is the part of irtt's result that comes before the round trips.
-type irttHead struct {
-	version struct {
-		Format int `json:"json_format"`
-	}
-	system struct {
-		Hostname string `json:"hostname"`
-	}
-	config struct {
-		Remote string `json:"remote_address"`
-	}
+// An irttLog is the results of irtt client -o. It is read a round trip at a time.
+type irttLog struct {
+	*decoder
+	json *jx.Decoder
+	// unbroken is the bytes read since the last round trip.
+	unbroken int
+	readErr  error
+	trips    int
+
+	host, remote string // of the current result
 }
 
-type irttTrip struct {
-	Timestamps struct {
-		Client struct {
-			Send struct{ Wall, Monotonic time.Duration }
-		}
-	}
-	Delay struct{ RTT *time.Duration }
-}
-
-// readIRTT reads the results of irtt client -o, one round trip at a time.
 func (d *decoder) readIRTT(in io.Reader) error {
-	var pending int64 // read since the last whole value
-	var dec *json.Decoder
-	dec = json.NewDecoder(readerFunc(func(p []byte) (int, error) {
-		if pending-dec.InputOffset() > maxLine {
-			return 0, fmt.Errorf("a JSON value is longer than the limit, %d MiB", maxLine>>20)
+	l := &irttLog{decoder: d}
+	l.json = jx.Decode(readerFunc(func(p []byte) (n int, err error) {
+		if l.unbroken > maxLine {
+			l.readErr = fmt.Errorf("a JSON value is longer than the limit, %d MiB", maxLine>>20)
+		} else {
+			n, l.readErr = io.ReadAtLeast(in, p, 1)
 		}
-		n, err := in.Read(p)
-		pending += int64(n)
-		return n, err
-	}))
-	var trips uint64
-	for {
-		n, err := d.readIRTTResult(dec)
-		if trips += n; err == nil && dec.More() {
-			continue
+		l.unbroken += n
+		return n, l.readErr
+	}), readSize)
+
+	var err error
+	for err == nil && l.json.Next() == jx.Object {
+		l.host, l.remote = unknownHost, d.name
+		err = l.json.ObjBytes(l.readField)
+	}
+	switch atEnd := errors.Is(l.readErr, io.EOF); {
+	case l.readErr != nil && !atEnd:
+		err = l.readErr
+	case err != nil && atEnd:
+		err = io.ErrUnexpectedEOF
+	case err == nil && (!atEnd || l.trips == 0):
+		return errOtherJSON
+	}
+	if l.trips > 0 {
+		err = d.forgiveCut(err)
+	}
+	if err != nil {
+		return fmt.Errorf("after %d round trips: %w", l.trips, err)
+	}
+	return nil
+}
+
+func (l *irttLog) readField(dec *jx.Decoder, key []byte) error {
+	switch string(key) {
+	case "version":
+		return within(dec, func() error {
+			format, err := dec.Int()
+			if err == nil && format > 1 {
+				return fmt.Errorf("irtt's JSON format %d is newer than the one known, 1", format)
+			}
+			return err
+		}, "json_format")
+	case "system_info":
+		return within(dec, func() (err error) { l.host, err = dec.Str(); return err }, "hostname")
+	case "config":
+		return within(dec, func() (err error) { l.remote, err = dec.Str(); return err }, "remote_address")
+	case "round_trips":
+		return l.readTrips()
+	}
+	return dec.Skip()
+}
+
+// within calls read at the value that path leads to in the next value, if any,
+// and skips the rest.
+func within(dec *jx.Decoder, read func() error, path ...string) error {
+	switch {
+	case len(path) == 0:
+		return read()
+	case dec.Next() != jx.Object:
+		return dec.Skip()
+	}
+	return dec.ObjBytes(func(dec *jx.Decoder, key []byte) error {
+		if string(key) != path[0] {
+			return dec.Skip()
 		}
-		if errors.Is(err, io.EOF) {
-			err = io.ErrUnexpectedEOF
-		}
-		if trips > 0 {
-			err = d.forgiveCut(err)
-		} else if err == nil {
-			return errNoProbes
-		}
-		if err != nil && !errors.Is(err, errOtherJSON) {
-			return fmt.Errorf("near byte %d: %w", dec.InputOffset(), err)
-		}
+		return within(dec, read, path[1:]...)
+	})
+}
+
+func (l *irttLog) readTrips() error {
+	address, _, _ := net.SplitHostPort(l.remote)
+	path, err := l.newLedger(sink.Origin{Host: l.host, Target: l.remote, Address: address, Protocol: "udp"})
+	if err != nil {
 		return err
 	}
-}
-
-func (d *decoder) readIRTTResult(dec *json.Decoder) (trips uint64, err error) {
-	if token, err := dec.Token(); err != nil || token != json.Delim('{') {
-		return 0, cmp.Or(err, errOtherJSON)
-	}
-	var head irttHead
-	found := false
-	for err == nil && dec.More() {
-		var key json.Token
-		if key, err = dec.Token(); err != nil {
-			break
-		}
-		switch key {
-		case "version":
-			if err = dec.Decode(&head.version); err == nil && head.version.Format > 1 {
-				err = fmt.Errorf("irtt's JSON format %d is newer than the one known, 1", head.version.Format)
-			}
-		case "system_info":
-			err = dec.Decode(&head.system)
-		case "config":
-			err = dec.Decode(&head.config)
-		case "round_trips":
-			found = true
-			trips, err = d.readIRTTTrips(dec, head)
-		default:
-			err = dec.Decode(new(json.RawMessage))
-		}
-	}
-	if err == nil {
-		_, err = dec.Token()
-	}
-	if err == nil && !found {
-		err = errOtherJSON
-	}
-	return trips, err
-}
-
-func (d *decoder) readIRTTTrips(dec *json.Decoder, head irttHead) (uint64, error) {
-	if token, err := dec.Token(); err != nil || token != json.Delim('[') {
-		return 0, cmp.Or(err, errNoProbes)
-	}
-	address, _, _ := net.SplitHostPort(head.config.Remote)
-	l, err := d.newLedger(sink.Origin{
-		Host: cmp.Or(head.system.Hostname, unknownHost), Target: cmp.Or(head.config.Remote, d.name), Address: address, Protocol: "udp",
-	})
-	if err != nil {
-		return 0, err
-	}
 	defer func() {
-		l.close()
-		d.series--
+		path.close()
+		l.series--
 	}()
 	var epoch time.Duration
-	for dec.More() {
-		var trip irttTrip
-		if err := dec.Decode(&trip); err != nil {
-			return l.next, err
+	return l.json.Arr(func(dec *jx.Decoder) error {
+		trip := irttTrip{rtt: noReply}
+		if err := dec.ObjBytes(trip.readField); err != nil {
+			return err
 		}
-		send, rtt := trip.Timestamps.Client.Send, noReply
-		if !inRange(send.Wall) || !inRange(send.Monotonic) || send.Wall == 0 {
-			return l.next, errors.New("a round trip has no send time")
+		if !inRange(trip.wall) || !inRange(trip.monotonic) || trip.wall == 0 {
+			return errors.New("a round trip has no send time")
 		}
-		if l.next == 0 {
-			epoch = send.Wall - send.Monotonic
+		if path.next == 0 {
+			epoch = trip.wall - trip.monotonic
 		}
-		if trip.Delay.RTT != nil {
+		path.probe(epoch+trip.monotonic, trip.rtt)
+		l.trips, l.unbroken = l.trips+1, 0
+		return nil
+	})
+}
+
+// An irttTrip is when a probe left, by two clocks, and its RTT.
+type irttTrip struct{ wall, monotonic, rtt time.Duration }
+
+func (t *irttTrip) readField(dec *jx.Decoder, key []byte) error {
+	switch string(key) {
+	case "timestamps":
+		return within(dec, func() error { return dec.ObjBytes(t.readClock) }, "client", "send")
+	case "delay":
+		return within(dec, func() error {
+			ns, err := dec.Int64()
 			// irtt takes off the server's time, which can leave less than nothing.
-			rtt = max(*trip.Delay.RTT, 0)
-			if err := checkRTT(rtt); err != nil {
-				return l.next, err
-			}
-		}
-		l.probe(epoch+send.Monotonic, rtt)
+			t.rtt = max(time.Duration(ns), 0)
+			return cmp.Or(err, checkRTT(t.rtt))
+		}, "rtt")
 	}
-	_, err = dec.Token()
-	return l.next, err
+	return dec.Skip()
+}
+
+func (t *irttTrip) readClock(dec *jx.Decoder, key []byte) error {
+	ns, err := dec.Int64()
+	switch string(key) {
+	case "wall":
+		t.wall = time.Duration(ns)
+	case "monotonic":
+		t.monotonic = time.Duration(ns)
+	}
+	return err
 }

@@ -11,10 +11,9 @@ import (
 const (
 	// maxLine holds fping -C's single line for half a million probes.
 	maxLine = 4 << 20
-	// maxPreamble is how many lines may come before the first that is understood.
-	maxPreamble = 200
-	// maxFirstRow holds a thousand columns. Each cell is tried as every kind of value.
-	maxFirstRow = 16 << 10
+	// maxPreamble is how many bytes may come before the first probe: 400 lines of
+	// comments. Each of their words is tried as every kind of value.
+	maxPreamble = 32 << 10
 	// maxTargets is twice what one agent is built for.
 	maxTargets = 10_000
 	// maxRTT is far past any real reply, and far short of a timestamp taken for one.

@@ -95,7 +95,7 @@ func TestLimits(t *testing.T) {
 		{name: "line", text: "rtt_ms\n1\n" + strings.Repeat("1", maxLine+1), err: "line 3 is longer than the limit"},
 		{name: "targets", text: "host,t_s,rtt_ms\n" + targets.String(), err: "more targets than the limit"},
 		{name: "ties", text: "t_s,rtt_ms\n" + strings.Repeat("0,1\n", maxTies+1), err: "have the same time"},
-		{name: "preamble", text: strings.Repeat("words\n", maxPreamble) + "rtt_ms\n1\n", err: "found no probes"},
+		{name: "preamble", text: strings.Repeat("words\n", maxPreamble/4) + "rtt_ms\n1\n", err: "found no probes"},
 	})
 }
 

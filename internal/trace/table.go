@@ -36,6 +36,7 @@ type tablePath struct {
 	ledger
 	ties ties[time.Duration]
 	rows int64
+	seq  int64 // of the last row
 }
 
 func (d *decoder) newTable(h header, headerRow string, delimiter byte, firstRow string) (*table, error) {
@@ -101,6 +102,7 @@ func (t *table) read(line []byte) error {
 	if err != nil {
 		return err
 	}
+	t.checkSeq(p)
 	if t.time == absent {
 		if p.rows++; p.rows > int64(maxTime/t.opt.Interval) {
 			return fmt.Errorf("the time %w", errRange)
@@ -117,6 +119,19 @@ func (t *table) read(line []byte) error {
 			t.cells[t.time], p.ties.at-at)
 	}
 	return p.ties.add(at, rtt)
+}
+
+// checkSeq warns of a table that has rows for replies only, and so hides loss.
+func (t *table) checkSeq(p *tablePath) {
+	if t.seq == absent {
+		return
+	}
+	seq, _, _ := leadingInt(t.cells[t.seq])
+	if p.rows > 0 && seq > p.seq+1 {
+		t.note("line %d: column %.40q skips from %d to %d; probes without a row are not counted, as sent or as lost", t.lines.number, t.header[t.seq].text, p.seq, seq)
+		t.seq = absent
+	}
+	p.seq = seq
 }
 
 func (t *table) readRTT() (time.Duration, error) {

@@ -62,6 +62,8 @@ func TestTables(t *testing.T) {
 	check(t, []example{
 		{name: "default interval", text: "rtt_ms\n1\n2\n", want: "0s=1ms 5ms=2ms", note: "a probe every 5ms"},
 		{name: "first probe lost", text: "t_s,rtt_ms\n0,\n1,2\n", want: "0s=- 1s=2ms"},
+		{name: "rows missing", text: "icmp_seq,t_s,rtt_ms\n1,0,1\n3,2,2\n", want: "0s=1ms 2s=2ms", note: "skips from 1 to 3"},
+		{name: "title of two words", text: "RTT log\n0 1\n", opt: Options{RTTColumn: "2", TimeColumn: "1", Unit: "ms", TimeUnit: "s"}, want: "0s=1ms"},
 		{name: "late", text: "t_s,rtt_ms\n0,2000\n1,2000.001\n", want: "0s=2s 1s=-2.000001s"},
 		{name: "several targets", text: "t_s,host,rtt_ms\n0,a,1\n0,b,2\n1,a,3\n1,b,\n", want: "a: 0s=1ms 1s=3ms; b: 0s=2ms 1s=-"},
 		{name: "last step part full", text: "t_s,rtt_ms\n0,1\n0,2\n0,3\n0,4\n1,5\n1,6\n", want: "0s=1ms 250ms=2ms 500ms=3ms 750ms=4ms 1s=5ms 1.25s=6ms"},
@@ -82,6 +84,7 @@ func TestTablesRefused(t *testing.T) {
 		{name: "unquoted decimal commas", text: "t_s,rtt_ms\n0,1\n0,5,12,5\n", err: "line 3: 4 cells in a table of 2"},
 		{name: "hole between spaces", text: "t_s rtt_ms ttl\n0 1 64\n1 64\n", err: "line 3: 2 cells"},
 		{name: "comma or columns", text: "12,5\n13,5\n", err: "could be one RTT or two columns"},
+		{name: "title or header", text: "RTT log\n0.0 12.5\n", err: "could be a title or a header"},
 		{name: "comma after whole numbers", text: "rtt_ms\n" + strings.Repeat("950\n", wholeRun) + "1,250\n", err: "thousands separator"},
 		{name: "mixed marks", text: "rtt_ms\n1.5\n2,5\n", err: "another decimal mark"},
 		{name: "day or month", text: "time,rtt_ms\n01/02/2027 08:00:00,1\n", err: "--date-order"},
