@@ -52,7 +52,7 @@ func TestPackages(t *testing.T) {
 }
 
 func freshInstall(c container) {
-	c.run("dpkg -i /dist/probe_1.0.0_*.deb")
+	c.run("apt install /dist/probe_1.0.0_*.deb")
 	c.run("systemctl is-enabled probe; systemctl is-active probe")
 	c.run("! systemctl is-enabled probe-reflect && ! systemctl is-active probe-reflect")
 	c.run("probe check", "no targets")

@@ -23,7 +23,7 @@ const (
 	serviceOutput       = "/var/log/probe/probe.jsonl"
 	serviceRecorderDir  = "/var/log/probe/incidents"
 	serviceStateDir     = "/var/lib/probe"
-	// serviceOutputMaxSize holds a week of summaries from ten targets.
+	// serviceOutputMaxSize holds five days of summaries from ten targets.
 	serviceOutputMaxSize = 500e6
 )
 

@@ -38,6 +38,7 @@ func TestErrorsInAFile(t *testing.T) {
 		{"[defaults]\ninterval = 5ms # fast", `2: the value needs quotes: interval = "5ms"`},
 		{"[[target]]\naddress = 192.0.2.1", `2: the value needs quotes: address = "192.0.2.1"`},
 		{"[[target]]\naddress = “a”", "2: want straight quotes"},
+		{"listen =\u00a0':9862'", "1: want plain spaces"},
 		{first + "size = 100\nsize = 200", "4: key size is already defined"},
 		{"[defaults]\ninterval = 5", `2: interval "5": want a time with its unit`},
 		{"[defaults]\nsize = [1]", "2: size: want one value, not a list"},

@@ -49,15 +49,19 @@ func syntaxError(f *file, err error) error {
 	uncommented, _, _ := strings.Cut(string(line), "#")
 	key, value, _ := strings.Cut(uncommented, "=")
 	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
-	parses := func(value string) bool { return toml.Unmarshal([]byte(key+"="+value), new(any)) == nil }
+	parses := func(value string) bool { return isTOML(key + "=" + value) }
 	switch {
 	case strings.ContainsAny(value, "“”‘’") && !parses(value):
 		cause = `want straight quotes (") in place of curly ones`
+	case strings.Contains(uncommented, "\u00a0") && isTOML(strings.ReplaceAll(uncommented, "\u00a0", " ")) && !isTOML(uncommented):
+		cause = "want plain spaces in place of no-break ones"
 	case value != "" && !strings.ContainsAny(value, `"'[]{}`) && !parses(value) && parses(quote(value)):
 		cause = fmt.Sprintf("the value needs quotes: %s = %s", printable(key), quote(value))
 	}
 	return fmt.Errorf("%s:%d: %s", f.name, number, cause)
 }
+
+func isTOML(line string) bool { return toml.Unmarshal([]byte(line), new(any)) == nil }
 
 // maxQuoted is how many characters of a user's text an error repeats.
 const maxQuoted = 80

@@ -226,6 +226,14 @@ func TestMonitorFlags(t *testing.T) {
 	same(t, []any{nil, 80 * time.Millisecond, true, time.Second}, []any{err, got.Monitor.Threshold.Absolute, got.Samples, got.Probe.Timeout})
 }
 
+func TestReplayFlagsGiveTheSameMonitor(t *testing.T) {
+	same(t, []string(nil), mustLoad(t, "192.0.2.1").Targets[0].ReplayFlags())
+
+	live := mustLoad(t, "--config=testdata/version1/probe.toml").Targets[0]
+	replayed := mustLoad(t, append(live.ReplayFlags(), "--threshold=+30ms", "192.0.2.1")...).Targets[0]
+	same(t, []any{live.Monitor, live.Probe.Timeout}, []any{replayed.Monitor, replayed.Probe.Timeout})
+}
+
 func TestManualHasEverySetting(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/configuration.md")
 	if err != nil {
