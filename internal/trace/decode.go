@@ -40,7 +40,9 @@ func decode(src io.Reader, r *Reader, timeout time.Duration, t *tape) error {
 	d := &decoder{opt: r.opt, name: filepath.Base(r.name), timeout: timeout, tape: t}
 	in, err := text(readerFunc(func(p []byte) (int, error) {
 		t.flush() // the read may wait for long
-		return src.Read(p)
+		n, err := src.Read(p)
+		t.read += int64(n)
+		return n, err
 	}))
 	if err != nil {
 		return err

@@ -52,6 +52,9 @@ func (f *tableFinder) underNamedRTT(line string) (*table, error) {
 			len(h) == 1 && h[0].isTitle() && strings.Contains(line, ",") {
 			continue
 		}
+		if len(h[rtt].words) == 0 && h[rtt].unit != 0 && i > 0 && len(splitRow(near[i-1], delimiter)) == len(h) {
+			continue // a row of units under the header
+		}
 		for _, between := range near[i+1:] {
 			switch {
 			case isComment([]byte(between)), between == above, h.takeUnits(splitRow(between, delimiter)):

@@ -68,6 +68,10 @@ func (d *decoder) readIRTT(in io.Reader) error {
 		err = d.forgiveCut(err)
 	}
 	if err != nil {
+		// The decoder wraps a cause once for each level of the document.
+		for errors.Unwrap(err) != nil {
+			err = errors.Unwrap(err)
+		}
 		return fmt.Errorf("after %d round trips: %w", l.trips, err)
 	}
 	return nil

@@ -25,7 +25,7 @@ func TestIRTT(t *testing.T) {
 		{name: "on one line", text: strings.Join(strings.Fields(irttResult), ""), want: want},
 		{name: "two results", text: irttResult + irttResult, want: want + "; " + want},
 		{name: "cut short", text: irttResult[:len(irttResult)-20], want: "192.0.2.1:2112: 0s=1.5ms 10ms=-", note: "cut short"},
-		{name: "newer format", text: strings.Replace(irttResult, `"json_format": 1`, `"json_format": 2`, 1), err: "format 2 is newer"},
+		{name: "newer format", text: strings.Replace(irttResult, `"json_format": 1`, `"json_format": 2`, 1), err: "trips: irtt's JSON format 2 is newer"},
 		{name: "other JSON", text: "{\n \"type\": \"sample\"\n}\n", err: "jq -c"},
 		{name: "endless value", text: "{\n\"stats\": \"" + strings.Repeat("x", 3*maxLine), err: "longer than the limit"},
 	})

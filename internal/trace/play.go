@@ -41,11 +41,7 @@ func Play(ctx context.Context, r *Reader, timeout time.Duration, open func(Serie
 	input, feed := io.Pipe()
 	defer input.Close()
 	go func() {
-		_, err := io.Copy(feed, readerFunc(func(p []byte) (int, error) {
-			n, err := r.src.Read(p)
-			r.read.Add(int64(n))
-			return n, err
-		}))
+		_, err := io.Copy(feed, r.src)
 		feed.CloseWithError(err)
 	}()
 	defer context.AfterFunc(ctx, func() {
@@ -114,6 +110,7 @@ func (p *player) play(b *batch) {
 			t.observer = nil
 		}
 	}
+	p.played.Store(b.offset)
 	if p.Flush != nil && p.err == nil {
 		p.err = p.Flush()
 	}

@@ -16,7 +16,7 @@ import (
 const progressEvery = 500 * time.Millisecond
 
 // A Progress shows on the last line of a terminal how much of a recording has
-// been read. What is written through it appears above that line.
+// been played. What is written through it appears above that line.
 type Progress struct {
 	w    io.Writer
 	stop func()
@@ -41,7 +41,7 @@ func ShowProgress(w io.Writer, r *Reader) *Progress {
 			case <-done:
 				return
 			case now := <-tick:
-				p.draw(progressLine(r.name, float64(r.read.Load())/float64(max(r.info.Size(), 1)), now.Sub(start)))
+				p.draw(progressLine(r.name, float64(r.played.Load())/float64(max(r.info.Size(), 1)), now.Sub(start)))
 			}
 		}
 	})
@@ -65,7 +65,8 @@ func (p *Progress) draw(line string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.shown = true
-	fmt.Fprint(p.w, eraseLine, line)
+	// With the cursor back at the start, a line on standard output covers this one.
+	fmt.Fprint(p.w, eraseLine, line, "\r")
 }
 
 func (p *Progress) Write(text []byte) (int, error) {

@@ -15,12 +15,12 @@ type Reader struct {
 	// wait for input. An error from it ends the play.
 	Flush func() error
 
-	name string
-	opt  Options
-	src  io.Reader
-	file *os.File    // to close, if Open opened one
-	info os.FileInfo // nil unless the source is a regular file
-	read atomic.Int64
+	name   string
+	opt    Options
+	src    io.Reader
+	file   *os.File     // to close, if Open opened one
+	info   os.FileInfo  // nil unless the source is a regular file
+	played atomic.Int64 // bytes
 }
 
 // Open opens the recording at path, or standard input for "-". It reads nothing.

@@ -28,7 +28,7 @@ type run struct {
 	waiting     queue[probe.Sample] // Sent or NotSent, by Seq
 	first, last slotTime            // the lowest and highest slots with a line
 	given       slotTime            // the last slot given out
-	any, begun  bool                // a slot has had a line; one has been given out
+	seen, begun bool                // a slot has had a line; one has been given out
 	// settled is a slot up to which every probe has had its line.
 	settled uint64
 	heard   time.Duration // the time of the latest line
@@ -72,8 +72,8 @@ func (r *run) fits(s *probe.Sample, follows bool) bool {
 	if r.begun && s.Seq < r.next {
 		return follows && s.Seq >= r.first.seq
 	}
-	_, seen := slices.BinarySearchFunc(r.waiting.items(), s.Seq, func(w probe.Sample, seq uint64) int { return cmp.Compare(w.Seq, seq) })
-	return seen == follows
+	_, waits := slices.BinarySearchFunc(r.waiting.items(), s.Seq, func(w probe.Sample, seq uint64) int { return cmp.Compare(w.Seq, seq) })
+	return waits == follows
 }
 
 func (r *run) add(s probe.Sample, follows bool, epoch time.Duration) error {
@@ -91,10 +91,10 @@ func (r *run) add(s probe.Sample, follows bool, epoch time.Duration) error {
 			slot = s
 		}
 		r.waiting.insert(slot, func(w *probe.Sample) bool { return w.Seq > s.Seq })
-		if !r.any || s.Seq < r.first.seq {
+		if !r.seen || s.Seq < r.first.seq {
 			r.first = slotTime{s.Seq, s.Sent}
 		}
-		if r.any = true; s.Seq >= r.last.seq {
+		if r.seen = true; s.Seq >= r.last.seq {
 			r.last = slotTime{s.Seq, s.Sent}
 		}
 	}

@@ -209,10 +209,10 @@ var errNoProbes = errors.New("found no probes")
 // saysLost reports whether a cell of the status column stands for a lost probe.
 func (t *table) saysLost(cell []byte) bool {
 	is := func(word string) bool { return bytes.EqualFold(cell, []byte(word)) }
-	switch h := t.header[t.status]; {
-	case h.words[0] == "lost" || h.words[0] == "timeout":
-		return h.unit == 0 && (is("true") || is("yes") || h.words[0] == "lost" && is("1"))
-	case h.words[0] == "success" || h.words[0] == "ok":
+	switch t.header[t.status].words[0] {
+	case "lost":
+		return is("true") || is("yes") || is("1")
+	case "success", "ok":
 		return is("false") || is("no") || is("0")
 	}
 	return is("lost") || is("timeout") || is("timedout") || is("timed out") || is("error") || is("fail") || is("failed") || is("unreachable")

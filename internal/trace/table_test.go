@@ -66,6 +66,8 @@ func TestTables(t *testing.T) {
 		{name: "title of two words", text: "RTT log\n0 1\n", opt: Options{RTTColumn: "2", TimeColumn: "1", Unit: "ms", TimeUnit: "s"}, want: "0s=1ms"},
 		{name: "late", text: "t_s,rtt_ms\n0,2000\n1,2000.001\n", want: "0s=2s 1s=-2.000001s"},
 		{name: "several targets", text: "t_s,host,rtt_ms\n0,a,1\n0,b,2\n1,a,3\n1,b,\n", want: "a: 0s=1ms 1s=3ms; b: 0s=2ms 1s=-"},
+		{name: "targets over a row of units", text: "t_s,host,rtt\n,,us\n0,a,1\n", want: "a: 0s=1µs"},
+		{name: "units alone name the columns", text: "a,b\ns,ms\n0,1\n1,2\n", want: "0s=1ms 1s=2ms"},
 		{name: "last step part full", text: "t_s,rtt_ms\n0,1\n0,2\n0,3\n0,4\n1,5\n1,6\n", want: "0s=1ms 250ms=2ms 500ms=3ms 750ms=4ms 1s=5ms 1.25s=6ms"},
 		{name: "thousands beside decimals", text: "t_s\trtt_ms\n0\t950.5\n1\t1,250\n2\t1,250.5\n", want: "0s=950.5ms 1s=1.25s 2s=1.2505s"},
 	})

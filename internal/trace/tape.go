@@ -19,11 +19,13 @@ const (
 type tape struct {
 	*batch
 	full, empty chan *batch
+	read        int64 // bytes of the source
 }
 
 type batch struct {
-	steps []step
-	notes []string
+	steps  []step
+	notes  []string
+	offset int64 // how far into the source the steps reach
 }
 
 type step struct {
@@ -72,6 +74,7 @@ func (t *tape) put(s step) {
 
 func (t *tape) flush() {
 	if len(t.steps) > 0 || len(t.notes) > 0 {
+		t.offset = t.read
 		t.full <- t.batch
 		t.batch = <-t.empty
 	}
