@@ -23,6 +23,7 @@ type forecaster struct {
 	layer    *network.Layer // nil in the model that shows what the layer earns
 	horizons []horizon
 	out      []Forecast
+	state    network.State
 	x        network.Vector
 	journal  journal
 	path     signal.Path
@@ -62,9 +63,8 @@ func (f *forecaster) Update(r Reply) []Forecast {
 	f.judge(r.Seq, rtt)
 
 	var frame signal.Frame
-	var state network.State
 	f.path.Advance(r.Seq, r.Sent, rtt, &frame)
-	f.layer.Describe(&frame, &state, &f.x)
+	f.layer.Describe(&frame, &f.state, &f.x)
 
 	if page, full := f.journal.turnTo(r.Seq); full {
 		f.learn(page)
@@ -110,12 +110,12 @@ func (f *forecaster) catchUp(seq uint64, rtt float32) {
 // of them. Taking turns keeps every update short.
 func (f *forecaster) learn(p *page) {
 	var x block
-	weights := f.gram.weigh(p, &x)
+	p.features(&x)
 	f.gram.add(&x)
 	for i := range f.horizons {
 		var y [pageSize]float32
 		for row := range y {
-			y[row] = weights[row] * p.claimsOf(row)[i].target
+			y[row] = p.entries[row].weight * p.claimsOf(row)[i].target
 		}
 		f.horizons[i].readout.add(&x, &y)
 	}

@@ -10,10 +10,11 @@ import (
 const (
 	// errorRate is that of the running mean of the error's size.
 	errorRate = 1.0 / 256
-	// errorReach is how many such errors a truth may be from its forecast and
-	// be learned in full. This is Huber's loss: spikes cannot be foreseen, and
-	// fitting them would spoil the forecasts in between.
-	errorReach = 3
+	// A truth is learned in full up to errorReach such errors, or leastReach
+	// times the scale, from its forecast. This is Huber's loss: spikes cannot be
+	// foreseen, and fitting them would spoil the forecasts in between. Without
+	// leastReach a sawtooth, whose errors are mostly nil, would lose its teeth.
+	errorReach, leastReach = 3, 2
 	// minError, in units of the scale, lets learning start again after a spell
 	// of perfect forecasts.
 	minError = 0.01
@@ -78,7 +79,7 @@ func (h *horizon) judge(e *entry, c *claim, rtt float32) {
 
 	fall := e.bounds.Fall(h.steps)
 	change := max(c.target, fall/e.scale)
-	miss := signal.Clip((rtt-e.rtt)/e.scale-change, errorReach*h.Error)
+	miss := signal.Clip((rtt-e.rtt)/e.scale-change, max(errorReach*h.Error, leastReach))
 	signal.Smooth(&h.Error, signal.Abs(miss)+minError, errorRate)
 	signal.Smooth(&h.Agreement, change*(change+miss), trustRate)
 	signal.Smooth(&h.Boldness, change*change, trustRate)

@@ -11,7 +11,7 @@ const pageSize = 8
 
 // featureUnit is the step in which an entry keeps a feature, as an int16. That
 // halves the journal, which is most of a model with long horizons.
-const featureUnit = network.MaxFeature / float32(1<<15-1)
+const featureUnit = maxLeverage / float32(1<<15-2)
 
 // A journal keeps each forecast, and what it was made from, until its truth has
 // had time to arrive. It is a ring of pages, indexed by the probe's slot.
@@ -28,8 +28,10 @@ type page struct {
 // probe that gave no forecast.
 type entry struct {
 	rtt, scale float32
-	bounds     signal.Bounds
-	features   [network.Features]int16
+	// weight is ω, by which the features have been multiplied.
+	weight   float32
+	bounds   signal.Bounds
+	features [network.Features]int16
 }
 
 // A claim is a forecast for one horizon.
@@ -75,8 +77,10 @@ func (j journal) write(seq uint64, f *signal.Frame, x *network.Vector) []claim {
 	row := int(seq % pageSize)
 	e := &p.entries[row]
 	e.rtt, e.scale, e.bounds = f.RTT, f.Scale, f.Bounds
+	e.weight = influence(x)
+	perUnit := e.weight / featureUnit
 	for i, value := range x {
-		e.features[i] = int16(value * (1 / featureUnit))
+		e.features[i] = int16(value * perUnit)
 	}
 	return p.claimsOf(row)
 }
@@ -88,4 +92,17 @@ func (j journal) find(seq uint64) (*entry, []claim) {
 		return nil, nil
 	}
 	return &p.entries[row], p.claimsOf(row)
+}
+
+// A block is the features of a page's entries; zeros where there is no entry.
+type block [network.Features][pageSize]float32
+
+func (p *page) features(x *block) {
+	for row := range p.entries {
+		if e := &p.entries[row]; e.scale != 0 {
+			for i, value := range &e.features {
+				x[i][row] = featureUnit * float32(value)
+			}
+		}
+	}
 }

@@ -49,7 +49,7 @@ func (f *forecaster) MarshalBinary() (data []byte, err error) {
 		h := &f.horizons[i]
 		horizons[i] = savedHorizon{uint32(h.steps), h.record, h.readout.fit}
 	}
-	for _, part := range []any{f.header(), f.gram.Pages, f.gram.Usual, f.gram.G[:], horizons} {
+	for _, part := range []any{f.header(), f.gram.Pages, f.gram.G[:], horizons} {
 		if data, err = binary.Append(data, savedOrder, part); err != nil {
 			return nil, err
 		}
@@ -119,7 +119,7 @@ func (g *gram) possible() bool {
 			return false
 		}
 	}
-	return within(0, maxRTT*maxEmphasis, g.Usual) && within(-maxSaved, maxSaved, g.G[:]...)
+	return within(-maxSaved, maxSaved, g.G[:]...)
 }
 
 func (h *savedHorizon) possible() bool {

@@ -15,62 +15,36 @@ import (
 //
 // which is to solve (G + λI) w = b + λw₀, with G = Σ ω² x xᵀ and b = Σ ω² x y.
 const (
-	// keep forgets a page over 65,536 probes. Quick changes are the business
-	// of the inputs; the weights gain from every minute that they remember.
-	keep = 1 - pageSize/65536.0
-	// stiffness is λ at one step: the starting weights count as so many replies.
-	// λ grows with the horizon, as forecasts that overlap share their errors.
-	stiffness, stiffnessGrowth = 30, 0.75
+	// keep forgets a page over 32,768 probes, near three minutes at the default
+	// interval. Quicker changes are the business of the inputs.
+	keep = 1 - pageSize/32768.0
 	// damping is Marquardt's share of G's diagonal that is added to λ. It
 	// outweighs G's rounding errors, which could else make the fit diverge.
 	damping = 1e-4
 	// maxWeight is far beyond any useful weight, and keeps forecasts finite.
 	maxWeight = 1e3
-	// usualRate is that at which the usual scale follows, for each reply.
-	usualRate = 1.0 / 1024
-	// maxEmphasis bounds ω² and its inverse.
-	maxEmphasis = 16
+	// maxLeverage bounds ω|x|. The replies of a stall or a route change would
+	// else outweigh the ordinary ones for the next quarter of an hour.
+	maxLeverage = 8
 )
 
-// A block is the features of a page, each entry's multiplied by its ω.
-type block [network.Features][pageSize]float32
+// influence returns ω.
+func influence(x *network.Vector) float32 {
+	square := gonum.Implementation{}.Sdot(len(x), x[:], 1, x[:], 1)
+	return min(1, maxLeverage/float32(math.Sqrt(float64(square))))
+}
 
 // A gram is the part of the fit that the horizons share.
 type gram struct {
-	Pages uint64  // how many have been added
-	Usual float32 // about the geometric mean of the scale
+	Pages uint64 // how many have been added
 	// G is the lower triangle, row by row.
 	G [network.Features * (network.Features + 1) / 2]float32
 }
 
 func (g *gram) row(i int) []float32 { return g.G[i*(i+1)/2:][:i+1] }
 
-// weigh fills x from a page, and returns each entry's ω. Errors in milliseconds
-// would call for ω = scale, and let one stall decide all; errors in units of
-// the scale for ω = 1, and let idle spells decide. The square root lies between.
-func (g *gram) weigh(p *page, x *block) (omega [pageSize]float32) {
-	g.Pages++
-	rate := max(usualRate, 1/float32(pageSize*g.Pages))
-	for row := range p.entries {
-		e := &p.entries[row]
-		if e.scale == 0 {
-			continue
-		}
-		if g.Usual == 0 {
-			g.Usual = e.scale
-		}
-		ratio := min(max(e.scale/g.Usual, 1.0/maxEmphasis), maxEmphasis)
-		g.Usual *= 1 + rate*(ratio-1)/(ratio+1)
-		omega[row] = float32(math.Sqrt(float64(ratio)))
-		unit := omega[row] * featureUnit
-		for i, value := range &e.features {
-			x[i][row] = unit * float32(value)
-		}
-	}
-	return omega
-}
-
 func (g *gram) add(x *block) {
+	g.Pages++
 	for i := range x {
 		accumulate(g.row(i), x, &x[i])
 	}
@@ -98,8 +72,13 @@ type readout struct {
 type fit struct{ W, B network.Vector }
 
 func newReadout(steps int, prior network.Vector) readout {
-	return readout{fit{W: prior}, prior, float32(stiffness * math.Pow(float64(steps), stiffnessGrowth))}
+	return readout{fit{W: prior}, prior, stiffness(float64(steps))}
 }
+
+// stiffness returns λ: how many replies the starting weights count as. It grows
+// with the horizon, as forecasts that overlap share their errors. The second
+// term keeps one burst from teaching a far horizon that bursts are the rule.
+func stiffness(steps float64) float32 { return float32(60*math.Sqrt(steps) + steps*steps/8) }
 
 // change returns w·x.
 func (r *readout) change(x *network.Vector) float32 {

@@ -26,9 +26,6 @@ var gated = [...]int{
 // gain brings a hidden neuron's feature to about the size of a deviation.
 const gain = 4
 
-// MaxFeature bounds the size of any feature.
-const MaxFeature = gain / 2 * signal.Limit
-
 // Gain returns what hidden neuron j's idle probability, 1 − q(j), is multiplied
 // by to give its feature.
 func Gain(f *signal.Frame, j int) float32 {

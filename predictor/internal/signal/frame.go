@@ -9,23 +9,22 @@ import "math"
 // The deviations. Each is a level of the path less the newest RTT, unless it
 // says otherwise.
 const (
-	Mean8    = iota // robust means over so many replies
-	Mean32          //
-	Mean128         //
-	Mean1024        //
-	Median          // of the last five replies
-	Floor           // the empty queue
-	Ceiling         // the full queue
-	span            // the first of the means over spans of lags
+	Mean8 = iota // robust means over so many replies
+	Mean32
+	Mean128
+	Mean1024
+	Median  // of the last five replies
+	Floor   // the empty queue
+	Ceiling // the full queue
+	Span    // the first of the means over spans of lags, and so the present trend
 
-	surprise = span + len(spans) // two means of the echo filter's error
+	round    = Span + len(spans) // the level a round trip ago, and two changes that followed
+	surprise = round + 3         // two means of the echo filter's error
 	echo1    = surprise + 2      // the echo filter's forecast for the next probe
 	step     = echo1 + 1         // the first of the latest steps, reversed
 	echo5    = step + steps      // and its forecasts further ahead
 	echo10   = echo5 + 1
 
-	// Span is the nearest span of lags, and so the present trend.
-	Span = span
 	// Deviations is how many there are.
 	Deviations = echo10 + 1
 	// sensed is how many of them the input neurons receive. The older steps
@@ -37,24 +36,23 @@ const (
 
 // The traits say what sort of path this is, and in what state.
 const (
-	nearFloor  = sensed + iota // the queue's length, finely
-	fullness                   // from -1 at the floor to 1 at the ceiling
-	agitation                  // recent steps against usual ones
-	loss                       // the share of recent replies that followed a gap
-	momentum                   // the correlation of one step with the next
-	reach                      // how far four steps go against one
-	skew                       // whether large steps go up or down
-	wander                     // the spread of the level against that of the steps
-	stepRate                   // the last step in probe intervals: -1 as a stall drains
-	scaleRate                  // the scale in probe intervals
-	endOfSense                 //
+	nearFloor = sensed + iota // the queue's length, finely
+	fullness                  // from -1 at the floor to 1 at the ceiling
+	agitation                 // recent steps against usual ones
+	loss                      // the share of recent replies that followed a gap
+	momentum                  // the correlation of one step with the next
+	reach                     // how far four steps go against one
+	skew                      // whether large steps go up or down
+	wander                    // the spread of the level against that of the steps
+	stepRate                  // the last step in probe intervals: -1 as a stall drains
+	scaleRate                 // the scale in probe intervals
 
 	// Senses is how many signed inputs the network has.
-	Senses = endOfSense
+	Senses
 )
 
 // Limit bounds the size of a deviation, so that no reply can dominate a fit.
-const Limit = 30
+const Limit = 20
 
 // A Frame is what is known of a path when a reply arrives.
 type Frame struct {

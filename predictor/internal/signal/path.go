@@ -1,9 +1,6 @@
 package signal
 
-import (
-	"math"
-	"time"
-)
+import "time"
 
 // The rates of the running means, each one over a number of replies.
 const (
@@ -82,7 +79,7 @@ func (p *Path) Advance(seq uint64, sent time.Duration, rtt float32, f *Frame) {
 	}
 	gap := float32(seq - p.newest)
 	p.pace(sent, gap)
-	p.history.advance(seq, rtt)
+	p.advance(seq, rtt)
 	p.replies++
 
 	change := (rtt - p.recent[0]) / gap
@@ -98,6 +95,7 @@ func (p *Path) Advance(seq uint64, sent time.Duration, rtt float32, f *Frame) {
 	f.deviate(Floor, floor-rtt, 8)
 	f.deviate(Ceiling, ceiling-rtt, 16)
 	p.describeLevels(f, ceiling)
+	p.describeRound(f, ceiling)
 	p.describeSteps(f, change)
 }
 
@@ -135,16 +133,17 @@ func (p *Path) follow(rtt, middle, change float32) {
 	// The replies that a stall held up come all at once, each one interval
 	// quicker than the last. They say nothing of the path without the stall.
 	typical, noise := &p.levels[Mean32], p.noise+resolution*rtt
-	if change < -draining*p.interval && rtt > typical.mean+typical.reach(noise) {
+	ordinary := typical.mean + typical.reach(noise)
+	if change < -draining*p.interval && rtt > ordinary {
 		return
 	}
-	early := 1 / float32(min(p.replies, math.MaxInt32)) // a plain mean, until there are enough replies
+	early := 1 / float32(p.replies) // a plain mean, until there are enough replies
 	Smooth(&p.noise, min(Abs(change), noiseReach*noise), max(noiseRate, early/2))
 	for i := range p.levels {
 		p.levels[i].add(rtt, noise, max(levelRates[i], early))
 	}
-	// Both must be high, so that neither a spike nor a stall's end is a ceiling.
-	p.envelope.high[0] = max(p.envelope.high[0], min(middle, rtt))
+	// Neither a spike nor a stall is a ceiling: the typical level must rise too.
+	p.envelope.high[0] = max(p.envelope.high[0], min(middle, rtt, ordinary))
 }
 
 // describeLevels sets the inputs that say where the RTT has been. What lies
@@ -156,12 +155,25 @@ func (p *Path) describeLevels(f *Frame, ceiling float32) {
 	for i := range spans {
 		lags := &spans[i].lags
 		mean := (p.ago(lags[0]) + p.ago(lags[1]) + p.ago(lags[2]) + p.ago(lags[3])) / 4
-		f.deviate(span+i, min(mean, ceiling)-f.RTT, spans[i].usual)
+		f.deviate(Span+i, min(mean, ceiling)-f.RTT, spans[i].usual)
 	}
 	f.Senses[nearFloor] = f.Down / (2 * f.Scale)
 	f.Senses[fullness] = (f.Down - f.Up) / (f.Down + f.Up + f.Scale)
 	f.Senses[wander] = p.levels[Mean128].spread / (4 * f.Scale)
 	f.Senses[loss] = 8 * p.loss
+}
+
+// describeRound sets the inputs that say what the queue did a round trip ago.
+// TCP sends as acknowledgements come, so what it met then shapes what it does now.
+func (p *Path) describeRound(f *Frame, ceiling float32) {
+	const shortest, longest = 11, 200 // in probes; the steps and spans cover shorter ones
+	level := func(lag uint8) float32 { return min((p.ago(lag)+p.ago(lag+1))/2, ceiling) }
+	then := p.ago(uint8(min(f.RTT/p.interval, longest)))
+	lag := uint8(min(max(then/p.interval+0.5, shortest), longest))
+	start := level(lag)
+	f.deviate(round, start-f.RTT, 4)
+	f.deviate(round+1, level(lag-5)-start, 2)
+	f.deviate(round+2, level(lag-10)-start, 3)
 }
 
 // describeSteps sets the inputs that say how the RTT has been moving.

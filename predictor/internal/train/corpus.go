@@ -30,7 +30,8 @@ const (
 )
 
 // simulated lists so many paths of each kind, by family. Training draws from
-// each family, and from ns-2, equally often.
+// each family equally often, and from ns-2 twice as often: its TCP has the most
+// structure to learn.
 var simulated = [][]struct {
 	kind  training.Kind
 	paths uint64
@@ -60,20 +61,23 @@ func gather(dir string) ([][]*path, error) {
 	if err != nil || len(names) == 0 {
 		return nil, fmt.Errorf("no ns2-*.csv in %s", dir)
 	}
-	families := make([][]*path, 1+len(simulated))
+	var ns2 []*path
 	for _, name := range names {
 		probes, err := readProbes(name)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		families[0] = append(families[0], newPath(probes))
+		ns2 = append(ns2, newPath(probes))
 	}
-	for i, family := range simulated {
-		for _, set := range family {
+	families := [][]*path{ns2, ns2}
+	for _, sets := range simulated {
+		var family []*path
+		for _, set := range sets {
 			for n := range set.paths {
-				families[1+i] = append(families[1+i], newPath(training.Simulate(set.kind, firstSeed+n, seconds).Probes))
+				family = append(family, newPath(training.Simulate(set.kind, firstSeed+n, seconds).Probes))
 			}
 		}
+		families = append(families, family)
 	}
 	return families, nil
 }

@@ -12,14 +12,8 @@ import (
 
 const (
 	batchSize = 256
-	// peakRate is Adam's. At three times this many neurons saturate for good.
-	peakRate = 0.003
-	// adapted is the share of examples that are forecast with weights fitted to
-	// their path, as a running model's are. They teach the layer to give features
-	// that a readout can use; the others teach the prior.
-	adapted = 0.7
-	// adaptRate and adaptQuiet are those of that fit, a normalised LMS filter.
-	adaptRate, adaptQuiet = 0.02, 10
+	// peakRate is Adam's. At five times this, longer training stops helping.
+	peakRate = 0.002
 	// errorReach bounds an error, in units of the repeat's RMSE.
 	errorReach = 8
 	// minFiring keeps D away from zero.
@@ -35,6 +29,7 @@ var blas gonum.Implementation
 type student struct {
 	layer, layerSlope *network.Layer // nil for a linear model
 	prior, priorSlope network.Prior
+	state             network.State
 	x                 network.Vector
 }
 
@@ -47,19 +42,11 @@ func descend(families [][]*path, layer *network.Layer, steps int) network.Prior 
 		scatter(layer, dice)
 	}
 	parameters := s.parameters()
-	offsets := map[*path]*network.Prior{}
 	for step := 1; step <= steps; step++ {
 		for range batchSize {
 			family := families[dice.IntN(len(families))]
 			p := family[dice.IntN(len(family))]
-			if offsets[p] == nil {
-				offsets[p] = new(network.Prior)
-			}
-			var offset *network.Prior
-			if dice.Float64() < adapted {
-				offset = offsets[p]
-			}
-			s.study(p, &p.examples[dice.IntN(len(p.examples))], offset)
+			s.study(p, &p.examples[dice.IntN(len(p.examples))])
 		}
 		adam(parameters, step, steps)
 	}
@@ -72,58 +59,41 @@ func descend(families [][]*path, layer *network.Layer, steps int) network.Prior 
 func scatter(layer *network.Layer, dice *rand.Rand) {
 	const spread, excitation = 0.25, 0.7
 	for j := range network.Hidden {
-		layer.Own[j].Plus, layer.Own[j].Minus = excitation, 1
+		layer.Own.Plus()[j], layer.Own.Minus()[j] = excitation, 1
 		for k := range signal.Senses {
 			w := float32(spread * dice.NormFloat64())
-			positive, negative := &layer.Links[2*k][j], &layer.Links[2*k+1][j]
-			positive.Plus, positive.Minus = max(w, 0), max(-w, 0)
-			negative.Plus, negative.Minus = max(-w, 0), max(w, 0)
+			positive, negative := &layer.Links[2*k], &layer.Links[2*k+1]
+			positive.Plus()[j], positive.Minus()[j] = max(w, 0), max(-w, 0)
+			negative.Plus()[j], negative.Minus()[j] = max(-w, 0), max(w, 0)
 		}
 	}
 }
 
-// study adds one example's gradient. With an offset, the path's own weights are
-// the prior plus that, and it learns in place of the prior.
-func (s *student) study(p *path, e *example, offset *network.Prior) {
-	const n = network.Features
-	var state network.State
-	var byFeature [network.Hidden]float32 // ∂E/∂x of the hidden neurons' features
+// study adds the gradient of one example's error: half the square of each
+// knot's miss, in units of the repeat's RMSE.
+func (s *student) study(p *path, e *example) {
+	var byNeuron [network.Hidden]float32 // ∂E/∂q
 	f, x := &e.frame, s.x[:]
-	s.layer.Describe(f, &state, &s.x)
-	energy := adaptQuiet + blas.Sdot(n, x, 1, x, 1)
+	s.layer.Describe(f, &s.state, &s.x)
 
 	for k, horizon := range network.Knots {
 		if math.IsNaN(float64(e.change[k])) {
 			continue
 		}
-		change := blas.Sdot(n, x, 1, s.prior[k][:], 1)
-		if offset != nil {
-			change += blas.Sdot(n, x, 1, offset[k][:], 1)
-		}
-		miss := change*f.Scale - e.change[k]
+		w := s.prior[k][:]
+		miss := f.Scale*blas.Sdot(len(x), x, 1, w, 1) - e.change[k]
 		if bounded := f.Fall(horizon) - e.change[k]; miss < bounded {
 			miss = min(bounded, 0) // the bound made this forecast, and only a higher truth faults the weights
 		}
-		miss = signal.Clip(miss, errorReach*p.repeat[k])
-		slope := emphasis[k] * signal.Clip(miss*f.Scale/(p.repeat[k]*p.repeat[k]), errorReach*errorReach)
-
-		for j := range byFeature {
-			byFeature[j] += slope * s.prior[k][network.FirstHidden+j]
+		miss = signal.Clip(miss/p.repeat[k], errorReach)
+		slope := emphasis[k] * signal.Clip(miss*f.Scale/p.repeat[k], errorReach*errorReach) // ∂E/∂(w·x)
+		blas.Saxpy(len(x), slope, x, 1, s.priorSlope[k][:], 1)
+		for j := range byNeuron {
+			byNeuron[j] -= slope * w[network.FirstHidden+j] * network.Gain(f, j)
 		}
-		if offset == nil {
-			blas.Saxpy(n, slope, x, 1, s.priorSlope[k][:], 1)
-			continue
-		}
-		for j := range byFeature {
-			byFeature[j] += slope * offset[k][network.FirstHidden+j]
-		}
-		blas.Saxpy(n, -adaptRate*miss/(f.Scale*energy), x, 1, offset[k][:], 1)
 	}
 	if s.layer != nil {
-		for j := range byFeature {
-			byFeature[j] *= -network.Gain(f, j) // now ∂E/∂q
-		}
-		state.Accumulate(s.layerSlope, &byFeature)
+		s.state.Accumulate(s.layerSlope, &byNeuron)
 	}
 }
 
@@ -143,10 +113,10 @@ func (s *student) parameters() (all []parameter) {
 		return all
 	}
 	add := func(rates, slopes *network.Rates, leastMinus float32) {
-		for j := range rates {
+		for j := range network.Hidden {
 			all = append(all,
-				parameter{value: &rates[j].Plus, slope: &slopes[j].Plus},
-				parameter{value: &rates[j].Minus, slope: &slopes[j].Minus, least: leastMinus})
+				parameter{value: &rates.Plus()[j], slope: &slopes.Plus()[j]},
+				parameter{value: &rates.Minus()[j], slope: &slopes.Minus()[j], least: leastMinus})
 		}
 	}
 	add(&s.layer.Own, &s.layerSlope.Own, minFiring)

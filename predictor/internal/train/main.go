@@ -16,8 +16,8 @@ import (
 	"probe/predictor/internal/network"
 )
 
-// steps of gradient descent. Twice as many gain nothing on the hold-out set.
-const steps = 16_000
+// steps of gradient descent: each example is seen about three times.
+const steps = 32_000
 
 func main() {
 	if len(os.Args) != 2 {
