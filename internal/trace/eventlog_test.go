@@ -170,6 +170,7 @@ func TestOwnLines(t *testing.T) {
 		{name: "cut short", text: firstVersion + line[:90], want: want, note: "left out line 6"},
 		{name: "torn by a crash", text: line + "\n" + line[:90] + rest, want: want},
 		{name: "mixed with the log", text: "INFO probing\n" + line + "\nWARN loss\n" + rest, want: want, note: "from line 3"},
+		{name: "late before it is lost", text: strings.Replace(firstVersion, "150", "9", 1), want: "gw: 0s=-9ms 5ms=1.5ms 20ms=!"},
 		{name: "no samples", text: rest[strings.Index(rest, `{"type":"summary"`):], err: "--samples"},
 		{name: "no RTT", text: strings.Replace(firstVersion, "1.5", `"fast"`, 1), err: "line 1: a reply needs an rtt_ms"},
 		{name: "unknown status", text: strings.Replace(firstVersion, "lost", "gone", 1), err: `line 3: status "gone"`},

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"testing"
 	"time"
@@ -14,13 +13,7 @@ func fuzz(f *testing.F, seeds ...example) {
 	for _, seed := range seeds {
 		f.Add(seed.text)
 	}
-	// Millions of implied probes are within the limits, but slow to witness.
-	huge := regexp.MustCompile(`\d{6} packets|\[\d{6,}\],|= \d{6}`)
-	f.Fuzz(func(t *testing.T, text string) {
-		if !huge.MatchString(text) {
-			play(t, text, Options{})
-		}
-	})
+	f.Fuzz(func(t *testing.T, text string) { play(t, text, Options{}) })
 }
 
 func FuzzTable(f *testing.F)    { fuzz(f, tableForms...) }

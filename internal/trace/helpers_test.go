@@ -10,7 +10,11 @@ import (
 	"probe/sink"
 )
 
-const testTimeout = 2 * time.Second
+const (
+	testTimeout = 2 * time.Second
+	// maxWitnessed bounds the memory of a fuzzed line that implies millions of probes.
+	maxWitnessed = 200_000
+)
 
 // A witness is an Observer that keeps what it is told, and holds the stream to
 // the contract of a live prober.
@@ -27,6 +31,9 @@ type witness struct {
 func (w *witness) Advance(time.Duration) {}
 
 func (w *witness) Observe(s probe.Sample) {
+	if len(w.samples) == maxWitnessed {
+		return
+	}
 	before, known := w.state[s.Seq]
 	ok := s.At >= w.now && s.At >= s.Sent && s.RTT >= 0 && !w.closed
 	switch s.Status {

@@ -22,8 +22,9 @@ type ledger struct {
 }
 
 type entry struct {
-	sent   time.Duration
-	status probe.Status
+	sent    time.Duration
+	settled time.Duration // no further outcome comes before this
+	status  probe.Status
 }
 
 // noReply is the RTT of a lost probe.
@@ -44,7 +45,7 @@ func (l *ledger) send(at time.Duration) {
 	}
 	l.advance(at)
 	sent := max(at-l.epoch, l.now)
-	l.probes.push(entry{sent, probe.Sent})
+	l.probes.push(entry{sent: sent, status: probe.Sent})
 	l.slot(probe.Sample{Status: probe.Sent, Seq: l.next, Sent: sent, At: sent})
 }
 
@@ -66,8 +67,8 @@ func (l *ledger) advance(now time.Duration) {
 
 func (l *ledger) expire(slot uint64, e *entry) {
 	if e.status == probe.Sent {
-		e.status = probe.Lost
-		l.outcome(probe.Sample{Status: probe.Lost, Seq: slot, Sent: e.sent, At: e.sent + l.timeout})
+		e.status, e.settled = probe.Lost, e.sent+l.timeout
+		l.outcome(probe.Sample{Status: probe.Lost, Seq: slot, Sent: e.sent, At: e.settled})
 	}
 }
 
@@ -88,16 +89,18 @@ func (l *ledger) reply(slot uint64, rtt, at time.Duration) {
 	if rtt > l.timeout {
 		l.expire(slot, e)
 	}
-	s := probe.Sample{Status: probe.Duplicate, Seq: slot, Sent: e.sent, RTT: rtt, At: max(e.sent+rtt, at-l.epoch)}
+	// The send time may be an estimate, but only a step of the clock puts it further off.
+	at = min(at-l.epoch, e.sent+rtt+l.timeout)
+	s := probe.Sample{Status: probe.Duplicate, Seq: slot, Sent: e.sent, RTT: rtt, At: max(e.sent+rtt, at, e.settled)}
 	switch e.status {
 	case probe.Sent:
 		s.Status = probe.Answered
 	case probe.Lost:
-		s.Status, s.At = probe.Late, max(s.At, e.sent+l.timeout)
+		s.Status = probe.Late
 	case probe.Refused:
 		return
 	}
-	e.status = probe.Answered
+	e.status, e.settled = probe.Answered, s.At
 	l.outcome(s)
 }
 

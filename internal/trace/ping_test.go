@@ -32,6 +32,8 @@ var pingLogs = []example{
 	{name: "overtaken, late and duplicated", want: "gw: 0s=1ms 1s=-3.5s 2s=1ms+",
 		text: iputilsHeading + pong("[1800000000.001] ", 1, "1") + pong("[1800000002.001] ", 3, "1") +
 			strings.Replace(pong("[1800000002.002] ", 3, "2"), "ms", "ms (DUP!)", 1) + pong("[1800000004.500] ", 2, "3500")},
+	{name: "duplicate with a lower RTT", opt: everySecond, want: "gw: 0s=900ms+",
+		text: iputilsHeading + pong("", 1, "900") + strings.Replace(pong("", 1, "800"), "ms", "ms (DUP!)", 1)},
 	{name: "errors", opt: everySecond, want: "gw: 0s=! 1s=1ms 2s=-",
 		text: iputilsHeading + "From 192.0.2.9 icmp_seq=1 Destination Host Unreachable\n" +
 			"From 192.0.2.9: icmp_seq=2 Redirect Host(New nexthop: 192.0.2.8)\n" + pong("", 2, "1") +

@@ -82,6 +82,9 @@ func (r *run) add(s probe.Sample, follows bool, epoch time.Duration) error {
 		r.steps.push(clockStep{s.At, epoch})
 	}
 	r.heard, r.summarized = max(r.heard, s.At), false
+	if follows {
+		s.At = r.heard // never before its probe's first line
+	}
 	if s.Status != probe.NotSent {
 		r.outcome(s)
 	}
