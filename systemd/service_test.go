@@ -40,6 +40,7 @@ func TestPackages(t *testing.T) {
 		{"a broken file changes nothing", brokenFile},
 		{"a restart after kill -9 is warm", killed},
 		{"the watchdog ends a wedged agent", watchdog},
+		{"drop-ins widen the limits", dropIns},
 		{"the failover recipe", failover},
 		{"an upgrade keeps the configuration", upgrade},
 		{"remove and purge", remove},
@@ -187,6 +188,20 @@ func watchdog(c container) {
 	restarted(c, "STOP")
 	c.run("journalctl -u probe", "Watchdog timeout")
 	c.run("systemctl revert probe")
+}
+
+// dropIns follows docs/install.md.
+func dropIns(c container) {
+	c.write("/etc/probe/conf.d/wide.toml", "output = '/srv/probe/more.jsonl'\nlisten = '127.0.0.1:80'")
+	c.run("install -d -o probe /srv/probe")
+	c.fails("systemctl restart probe")
+	c.write("/etc/systemd/system/probe.service.d/wide.conf", `[Service]
+		ReadWritePaths=/srv/probe
+		CapabilityBoundingSet=CAP_NET_BIND_SERVICE
+		AmbientCapabilities=CAP_NET_BIND_SERVICE`)
+	c.run("systemctl daemon-reload; systemctl restart probe; ss -Htln", "127.0.0.1:80 ")
+	c.await("cat /srv/probe/more.jsonl", `"target":"raw".*"received":[1-9]`)
+	c.run("rm /etc/probe/conf.d/wide.toml; systemctl revert probe; systemctl restart probe")
 }
 
 // failover follows docs/collectors.md. The recipe's target is down, for there is
