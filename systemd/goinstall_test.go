@@ -1,13 +1,13 @@
 package systemd
 
 import (
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"probe/internal/netlab"
+	"probe/probe/stamp"
 )
 
 // TestGoInstall shows that what is committed is enough to build the program, and
@@ -27,6 +27,12 @@ func TestGoInstall(t *testing.T) {
 		t.Fatal(err)
 	}
 
+	answering, err := stamp.Listen("127.0.0.1:0", stamp.Policy{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	go func() { _ = answering.Serve(t.Context()) }()
+
 	t.Chdir(bin)
 	for _, c := range []struct {
 		args []string
@@ -34,28 +40,10 @@ func TestGoInstall(t *testing.T) {
 	}{
 		{[]string{"--version"}, `^probe version v\d`},
 		{[]string{"demo", "--duration", "2s"}, `"received":[1-9]`},
-		{[]string{"run", "--duration", "1s", "udp://" + echoServer(t)}, `"received":[1-9]`},
+		{[]string{"run", "--duration", "1s", "udp://" + answering.Addr().String()}, `"received":[1-9]`},
 	} {
 		if got := output(t, exec.Command("./probe", c.args...)); !matches(got, []string{c.want}) {
 			t.Errorf("probe %v: want %s in\n%s", c.args, c.want, got)
 		}
 	}
-}
-
-func echoServer(t *testing.T) (address string) {
-	conn, err := net.ListenPacket("udp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { conn.Close() })
-	go func() {
-		for packet := make([]byte, 1500); ; {
-			n, from, err := conn.ReadFrom(packet)
-			if err != nil {
-				return
-			}
-			_, _ = conn.WriteTo(packet[:n], from)
-		}
-	}()
-	return conn.LocalAddr().String()
 }
