@@ -39,11 +39,11 @@ func (r *rig) predictions() []sink.Alert {
 func TestFirstEpisodeIsPredicted(t *testing.T) {
 	for _, threshold := range []string{"auto", "+30ms", "50ms"} {
 		for _, idle := range []time.Duration{30 * time.Microsecond, ms, 20 * ms} {
-			for _, excess := range []float64{0.1, 0.2, 0.5, 1} {
+			for _, excess := range []float64{0.05, 0.1, 0.2, 0.5, 1, 2, 4} {
 				t.Run(fmt.Sprint(threshold, " ", idle, " ", excess), func(t *testing.T) {
 					for phase := range time.Duration(5) {
 						path := overloaded(idle, 2*second+phase*ms, excess)
-						r := newRig(t, warned(t, threshold)).play(path, 5*ms, 3*second)
+						r := newRig(t, warned(t, threshold)).play(path, 5*ms, 3500*ms)
 						r.expect(t, "congestion predicted", "congestion firing")
 						warning, lead := r.alerts[0], r.alerts[1].Lead
 						if warning.Probability < r.cfg.Confidence || warning.Probability >= 1 || warning.Forecast < warning.Threshold {
@@ -71,6 +71,10 @@ func TestNoWarningWithoutAQueue(t *testing.T) {
 			for _, spike := range []time.Duration{5 * ms, 9 * ms, 15 * ms, 40 * ms, second} {
 				troubles[fmt.Sprint("spike of ", spike)] = calm.with(3*second, 3*second+interval, steady(idle+spike))
 			}
+			// A host that pauses delays a few probes, each less than the one before.
+			troubles["hiccup"] = calm.with(3*second, 3*second+2*interval, func(sent time.Duration) probe.Sample {
+				return answered(idle + 14*ms - (sent-3*second)*5*ms/interval)
+			})
 			for name, path := range troubles {
 				if got := newRig(t, warned(t, "auto")).play(path, interval, 10*second).predictions(); len(got) > 0 {
 					t.Errorf("%s, RTT %v, interval %v: warned at %v", name, idle, interval, at(got[0]))
@@ -91,11 +95,10 @@ func stalling(sent time.Duration) probe.Sample {
 
 func TestStallsAreWarnedOfOnceThePathHasShownThem(t *testing.T) {
 	r := newRig(t, warned(t, "auto")).play(stalling, 5*ms, 14*second)
-	r.expect(t, "congestion firing", "congestion recovered",
-		"congestion predicted", "congestion firing", "congestion recovered",
+	r.expect(t, "congestion firing", "congestion recovered", "congestion firing", "congestion recovered",
 		"congestion predicted", "congestion firing", "congestion recovered")
-	near(t, "lead", r.alerts[3].Lead, 265*ms, 10*ms)
-	near(t, "ETA", r.alerts[2].ETA, r.alerts[3].Lead, 10*ms)
+	near(t, "lead", r.alerts[5].Lead, 265*ms, 10*ms)
+	near(t, "ETA", r.alerts[4].ETA, r.alerts[5].Lead, 10*ms)
 }
 
 func TestSilenceIsDistrustedOnceItHasMeantLoss(t *testing.T) {
@@ -165,7 +168,7 @@ func TestRestartKeepsWhatWarningsHaveLearned(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.play(stalling, 5*ms, 5*second).expect(t, "congestion predicted", "congestion firing")
-	if got := r.Status().Warnings; got.Episodes != 3 || got.Right != 2 {
+	if got := r.Status().Warnings; got.Episodes != 3 || got.Right != 1 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -206,7 +209,7 @@ func busyPaths(t *testing.T, confidence float64) (timely, claimed, right float64
 
 func TestConfidenceTradesEarlyWarningsForRightOnes(t *testing.T) {
 	var timely, right [2]float64
-	for i, confidence := range []float64{0.5, 0.85} {
+	for i, confidence := range []float64{0.4, 0.8} {
 		var claimed float64
 		timely[i], claimed, right[i] = busyPaths(t, confidence)
 		if math.Abs(claimed-right[i]) > 0.1 {

@@ -12,6 +12,7 @@ type Kind string
 const (
 	Paced    Kind = "paced"    // paced on/off flows that now and then outrun a link
 	Overload Kind = "overload" // an idle link that one steady source overloads at times
+	Transfer Kind = "transfer" // a quiet link on which a few TCP flows slowly build a queue
 	Bloat    Kind = "bloat"    // bulk TCP in a deep buffer, probed slowly
 	Radio    Kind = "radio"    // jitter, spikes and stalls, with no queue to watch
 	Calm     Kind = "calm"     // no congestion; lone spikes, loss and outages
@@ -20,13 +21,14 @@ const (
 )
 
 // Kinds lists every Kind.
-func Kinds() []Kind { return []Kind{Paced, Overload, Bloat, Radio, Calm, Bursty, Mixed} }
+func Kinds() []Kind { return []Kind{Paced, Overload, Bloat, Radio, Calm, Bursty, Mixed, Transfer} }
 
 // Simulate returns the given seconds of a path of the kind, with its settings
 // and its traffic drawn from seed.
 func Simulate(kind Kind, seed uint64, seconds float64) Trace {
 	path := map[Kind]func(dice, float64) []Probe{
 		Paced: paced, Overload: overload, Bloat: bloat, Radio: radio, Calm: calm, Bursty: bursty, Mixed: mixed,
+		Transfer: transfer,
 	}[kind]
 	return Trace{fmt.Sprintf("%s-%d", kind, seed), path(newDice(seed, kind), seconds)}
 }
@@ -84,6 +86,29 @@ func overload(d dice, seconds float64) []Probe {
 	probes := b.carry(d, []*flow{source}, interval, seconds)
 	jitter(d, probes, b.rtt*d.scale(0.002, 0.03)+0.005*ms, 0)
 	spikes(d, probes, d.scale(1e-4, 3e-3), d.scale(0.1, 5)*ms)
+	return probes
+}
+
+func transfer(d dice, seconds float64) []Probe {
+	b := &bottleneck{rate: d.scale(8, 50) * mbit, limit: d.scale(40, 300) * ms, rtt: d.scale(2, 60) * ms}
+	fast := func() float64 { return 2 * b.rate }
+	gap := packetSize / (b.rate * d.scale(0.01, 0.4))
+	chatter := &flow{burst: 1, pace: fast, on: func() float64 { return 0 }, off: func() float64 { return gap * d.ExpFloat64() }}
+	flows := []*flow{chatter}
+	count := d.oneOf(1, 1, 2, 3)
+	for range int(count) {
+		flows = append(flows, &flow{
+			control: byLoss, burst: int(d.oneOf(1, 1, 2)), next: d.between(2, 8), pace: fast,
+			caution: b.rate * b.rtt / packetSize * d.between(0.3, 1),
+			on:      func() float64 { return d.scale(0.3, 8) },
+			off:     func() float64 { return count * d.between(2, 8) },
+		})
+	}
+	probes := b.carry(d, flows, d.oneOf(5, 5, 5, 5, 10, 20)*ms, seconds)
+	jitter(d, probes, d.scale(0.01, 0.7)*ms, 0)
+	if d.chance(0.5) { // a busy host pauses for a few probes
+		stalls(d, probes, d.scale(3, 30), d.scale(3, 15)*ms, math.Inf(1))
+	}
 	return probes
 }
 

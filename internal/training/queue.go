@@ -1,6 +1,9 @@
 package training
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // Sizes on the wire, in bytes.
 const (
@@ -65,6 +68,7 @@ type flow struct {
 	pace, on, off func() float64
 	burst         int     // packets sent back to back
 	opening       int     // packets at the start of a spell that are not paced
+	caution       float64 // the window at which slow start ends without a drop, as with HyStart; 0 for never
 	tolerance     float64 // the queueing delay at which byDelay stops growing
 
 	next, until, rate float64 // the next step, and the spell's end and pace
@@ -87,7 +91,7 @@ func (f *flow) step(d dice, b *bottleneck) {
 		return
 	case f.rate == 0:
 		f.rate, f.until, f.flight = f.pace(), now+f.on(), f.flight[:0]
-		f.window, f.slowStart = initialWindow, math.Inf(1)
+		f.window, f.slowStart = initialWindow, cmp.Or(f.caution, math.Inf(1))
 		burst = max(burst, f.opening)
 	}
 	for len(f.flight) > 0 && f.flight[0].at <= now {

@@ -28,24 +28,27 @@ type Outlook struct {
 	// Probability is that of congestion within the Window.
 	Probability float64
 	// Merit says how good a moment this is to warn. It is Probability where
-	// congestion is due in 50 to 100 ms. It is less where a warning would be too
-	// late to act on, or could wait for more evidence.
+	// congestion is due in just over 50 ms. It is less where a warning would be
+	// too late to act on, or could wait for more evidence.
 	Merit float64
 	// ETA is the median time until congestion, if it comes.
 	ETA time.Duration
 }
 
 // worth is the value of warning now, for each of the waits. Under 50 ms little
-// can be done. Far ahead, waiting costs little and spares most false warnings.
-var worth = [len(waits)]float64{0.05, 0.05, 1, 0.4, 0.15, 0.05}
+// can be done. Further ahead there will be another chance, with more evidence.
+var worth = [len(waits)]float64{0.01, 0.01, 1, 0.3, 0.3, 0.3, 0.3}
 
 const (
+	// After a calm of newIncident, congestion is news, and even a late warning is
+	// worth firstWorth. On a path that flaps it would only add to the false ones.
+	newIncident, firstWorth = 30 * time.Second, 0.2
 	// trialMerit is the Merit at which the network is put on trial. It is under
 	// that of a warning, so that a path with no warnings is still learned from.
-	trialMerit = 0.6
-	// learningRate moves the log odds by this share of a trial's error: the best
-	// step for a prior that is worth some fifty trials.
-	learningRate = 0.1
+	trialMerit = 0.5
+	// learningRate moves the log odds by this share of a trial's error. The network
+	// already sees the path's recent record, so this mends only what lasts.
+	learningRate = 0.03
 	// mostBias bounds the correction, so that a path can soon undo it.
 	mostBias = 2
 )
@@ -78,24 +81,30 @@ func (m *Model) Reply(moment *Moment) Outlook {
 	}
 	m.watch.Signs(&m.signs)
 	chances := m.network.chances(trained(), &m.signs)
-	var soon, useful float64
+	var soon, useful, least float64
+	if m.watch.calm() > newIncident {
+		least = firstWorth
+	}
 	for i, value := range &worth {
 		soon += float64(chances[i])
-		useful += float64(chances[i]) * value
+		useful += float64(chances[i]) * max(value, least)
 	}
 	never := float64(chances[beyond])
 	corrected := never * math.Exp(-m.bias)
 	outlook := Outlook{
-		Probability: soon / (soon + corrected),
-		Merit:       useful / (useful + corrected),
+		Probability: share(soon, corrected),
+		Merit:       share(useful, corrected),
 		ETA:         medianWait(chances, soon),
 	}
-	if useful/(useful+never) >= trialMerit && !m.trial.open {
+	if share(useful, never) >= trialMerit && !m.trial.open {
 		m.trial.begin(moment.Now)
 		m.claimed = outlook.Probability
 	}
 	return outlook
 }
+
+// share turns odds into a probability.
+func share(of, against float64) float64 { return of / (of + against) }
 
 // medianWait takes each class as evenly spread. soon is the sum of all but the last.
 func medianWait(chances []float32, soon float64) time.Duration {

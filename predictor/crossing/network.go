@@ -14,16 +14,16 @@ const Window = time.Second
 
 // waits are the upper ends of the classes into which the time until congestion falls.
 var waits = [...]time.Duration{
-	20 * time.Millisecond, 50 * time.Millisecond, 100 * time.Millisecond,
+	20 * time.Millisecond, 50 * time.Millisecond, 65 * time.Millisecond, 100 * time.Millisecond,
 	200 * time.Millisecond, 400 * time.Millisecond, Window,
 }
 
 // beyond is the last class: no congestion within the Window.
 const beyond = len(waits)
 
-// The sizes of the network's layers. Three times as wide was no better on real paths.
+// The sizes of the network's layers. Twice as wide was no better on real paths.
 const (
-	inputs, first, second, classes = len(Signs{}), 32, 16, beyond + 1
+	inputs, first, second, classes = len(Signs{}), 48, 24, beyond + 1
 )
 
 // Weights are a Network's parameters: a matrix for each layer, with a row for

@@ -42,7 +42,7 @@ func TestWeightsFileFitsTheNetwork(t *testing.T) {
 
 func TestMedianWait(t *testing.T) {
 	// Half of the 0.5 that comes is in by a quarter of the way from 100 to 200 ms.
-	got := medianWait([]float32{0, 0.0625, 0.125, 0.25, 0.0625, 0, 0.5}, 0.5)
+	got := medianWait([]float32{0, 0.0625, 0, 0.125, 0.25, 0.0625, 0, 0.5}, 0.5)
 	if want := 125 * time.Millisecond; got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}

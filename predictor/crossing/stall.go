@@ -10,7 +10,11 @@ var silences = [...]time.Duration{
 
 // stallPrior counts for so many outcomes of each kind. It is small because most
 // paths either hold their packets through a stall or drop them, and seldom mix.
-const stallPrior = 0.25
+const stallPrior = 0.5
+
+// stallWorth is the worth of a warning of a stall, which is over once it is seen.
+// With the default confidence, a path must have shown two before the third is warned of.
+const stallWorth = 0.5
 
 // A Stall is a path's record of silences that reached one length.
 type Stall struct {
@@ -64,6 +68,6 @@ func (m *Model) Silence(now, oldest time.Duration) Outlook {
 	if stall.Came <= stall.Failed || waited > Window {
 		return Outlook{}
 	}
-	p := (stall.Came + stallPrior) / (stall.Came + stall.Failed + 2*stallPrior)
-	return Outlook{Probability: p, Merit: p, ETA: max(stall.Wait-waited, waits[0])}
+	came, failed := stall.Came+stallPrior, stall.Failed+stallPrior
+	return Outlook{Probability: share(came, failed), Merit: share(stallWorth*came, failed), ETA: max(stall.Wait-waited, waits[0])}
 }

@@ -38,11 +38,11 @@ const (
 	roughNow, roughUsually, lossMemory = 8, 400, 32
 	// ceiling is the height at which RTTs are cut, so that one spike moves the averages little.
 	ceiling = 2
-	// gate is the height under which the network is not asked. Hardly any warning
-	// could be given from there, and a calm path then costs next to nothing.
+	// gate is the height that two replies in a row must pass before the network is asked.
 	gate = 0.3
-	// aftermath is the time after congestion in which a high RTT is its tail, not a new approach.
-	aftermath = 500 * time.Millisecond
+	// aftermath is the time after congestion in which a high RTT is its tail, not a
+	// new approach. It leaves time to warn of what comes a Window later.
+	aftermath = 800 * time.Millisecond
 )
 
 // A Watch keeps what a path's replies say about its next second. The zero value is ready.
@@ -76,6 +76,8 @@ func (w *Watch) Add(m *Moment) bool {
 		// A run of lost probes is an outage, which says no more than three do.
 		w.loss += (float64(min(m.Seq-w.last.Seq-1, 3)) - w.loss) / lossMemory
 	}
+	// Slow replies that come in a bunch are the end of a stall, and foretell nothing.
+	bunched := w.last.RTT > m.Threshold && m.Now-w.last.Now < (m.Sent-w.last.Sent)/4
 	seq, sent := max(m.Seq, w.last.Seq), max(m.Sent, w.last.Sent)
 	w.last = *m
 	w.last.Seq, w.last.Sent = seq, sent
@@ -103,7 +105,15 @@ func (w *Watch) Add(m *Moment) bool {
 	}
 	follow(&w.busy, busy, min(busyMemory, (m.Now-w.start+2*Window).Seconds()))
 	w.keepRecord(m)
-	return w.calm() > aftermath && m.RTT > w.floor+gate*w.span
+	return w.calm() > aftermath && !bunched && w.withinReach(m.RTT)
+}
+
+// withinReach reports whether the threshold is no further off than noise, and
+// some 600 ms at the present slope, could carry the RTT. Hardly any warning could
+// be given otherwise, so a path that is low or steady costs next to nothing.
+func (w *Watch) withinReach(rtt float64) bool {
+	rise := max(rtt-w.smooth[3], 0) // over about 150 ms
+	return min(rtt, w.back(1)) > w.floor+gate*w.span && w.last.Threshold-rtt < 4*rise+2*w.rough+w.span/10
 }
 
 func (w *Watch) reset(m *Moment) {

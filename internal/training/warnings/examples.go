@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -60,9 +61,17 @@ func read(file string) ([]crossing.Moment, error) {
 	return c.replies[min(len(last)-1, len(c.replies)):], err
 }
 
-// thresholds draws those that a trace is played against: most from all over the
-// range of its RTTs, and some a round rise over its floor, as people set them.
-// Paths with a queue to watch have the most to teach, and get the most.
+// A quota is how many thresholds a trace is played against: from all over the
+// range of its RTTs, and at a rise of 8 to 56 ms over its floor, as people set them.
+type quota struct{ spread, rises int }
+
+// quotas favour the paths with a queue to watch, which have the most to teach.
+// Any other kind gets one of each.
+var quotas = map[string]quota{
+	"ns2": {15, 3}, "bursty": {9, 2}, "paced": {4, 2}, "overload": {1, 4}, "transfer": {1, 5},
+}
+
+// thresholds draws a trace's quota.
 func thresholds(random *rand.Rand, name string, replies []crossing.Moment) []float64 {
 	if len(replies) == 0 {
 		return nil
@@ -75,19 +84,20 @@ func thresholds(random *rand.Rand, name string, replies []crossing.Moment) []flo
 	floor, top := rtts[len(rtts)/100], rtts[len(rtts)*995/1000]
 
 	kind, _, _ := strings.Cut(name, "-")
-	drawn := make([]float64, max(4, map[string]int{"ns2": 12, "bursty": 10, "paced": 6}[kind]))
-	for i := range drawn {
-		rise := (0.3 + 0.6*(float64(i)+random.Float64())/float64(len(drawn))) * (top - floor)
-		if i%4 == 3 {
-			rise = 8 * math.Pow(7, random.Float64())
-		}
-		drawn[i] = floor + max(rise, 2)
+	q := cmp.Or(quotas[kind], quota{1, 1})
+	var drawn []float64
+	for i := range q.spread {
+		height := 0.3 + 0.6*(float64(i)+random.Float64())/float64(q.spread)
+		drawn = append(drawn, floor+max(height*(top-floor), 2))
+	}
+	for range q.rises {
+		drawn = append(drawn, floor+8*math.Pow(7, random.Float64()))
 	}
 	return drawn
 }
 
 // perSecond is about how many examples are kept of each second near the threshold.
-const perSecond = 6
+const perSecond = 4
 
 // appendExamples plays the replies against a threshold. Neighbouring replies say
 // much the same, so it keeps few, and most of those at which a warning is in
@@ -100,7 +110,16 @@ func appendExamples(examples []example, random *rand.Rand, replies []crossing.Mo
 		next    int // the first congested reply from this one on
 	)
 	end := replies[len(replies)-1].Now
+	// An agent's first episode matters most, and a trace has only one. So some
+	// plays forget the path at short, regular intervals.
+	life := end
+	if random.IntN(4) == 0 {
+		life = 12 * time.Second
+	}
 	for i, m := range replies {
+		if i > 0 && m.Now/life != replies[i-1].Now/life {
+			watch = crossing.Watch{}
+		}
 		m.Threshold, m.Congested = threshold, m.Median > threshold
 		if !watch.Add(&m) || m.Now > end-crossing.Window {
 			continue

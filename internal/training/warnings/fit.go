@@ -10,11 +10,11 @@ import (
 
 // The settings of Adam with weight decay.
 const (
-	steps, batch, warmUp = 30_000, 512, 200
-	topRate, decay       = 5e-3, 0.1
+	steps, batch, warmUp = 100_000, 512, 200
+	topRate, decay       = 5e-3, 0.04
 	// blur is the noise added to a path's traits. They are much the same all
 	// through a trace, and the network would otherwise learn the traces by heart.
-	blur = 0.2
+	blur = 0.35
 )
 
 // fit returns the weights that make the examples likeliest.

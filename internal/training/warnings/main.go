@@ -1,7 +1,7 @@
 // Command warnings trains the network of package crossing. From the
 // repository's root:
 //
-//	go run ./internal/training/traces -count 160 DIR
+//	go run ./internal/training/traces -count 300 DIR
 //	go run ./internal/training/warnings DIR predictor/crossing/weights.bin
 //
 // The same traces give the same weights.
