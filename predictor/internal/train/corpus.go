@@ -37,7 +37,7 @@ var simulated = [][]struct {
 	paths uint64
 }{
 	{{training.Bursty, 60}, {training.Paced, 15}},
-	{{training.Bloat, 30}, {training.Radio, 20}, {training.Overload, 10}, {training.Calm, 10}},
+	{{training.Bloat, 30}, {training.Radio, 20}, {training.Overload, 10}, {training.Transfer, 20}, {training.Calm, 10}},
 	{{training.Mixed, 300}},
 }
 
