@@ -68,6 +68,7 @@ func TestFirstEpisodeIsPredictedFiresAndResolves(t *testing.T) {
 			overload()
 			firing := a.awaitAlert("congestion", "firing", target)
 			resolved := a.awaitAlert("congestion", "resolved", target)
+			a.awaitReplies(window, target) // so that the recording reaches past it
 			a.stop()
 
 			a.wantStory("congestion predicted, congestion firing, congestion resolved", target)

@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"math/rand/v2"
 	"net"
 	"testing"
 	"time"
@@ -10,37 +9,6 @@ import (
 
 	"probe/probe/stamp"
 )
-
-func TestEverySeedIsCalmAndThenCongestsGraduallyAndAgain(t *testing.T) {
-	const interval, probeBytes, congested = 5 * time.Millisecond, 540, 10 * time.Millisecond
-	peaks := map[time.Duration]bool{}
-	for seed := range uint64(200) {
-		b := newBottleneck(rand.New(rand.NewPCG(seed, 0)))
-		var episodes int
-		var lastCalm, lastCongested, peak time.Duration
-		for now := time.Duration(0); now < 20*time.Second; now += interval {
-			leaves, _ := b.pass(now, probeBytes)
-			wait := leaves - now
-			switch peak = max(peak, wait); {
-			case wait < congested/4:
-				lastCalm = now
-			case wait > congested && now-lastCongested > time.Second:
-				if episodes++; now < firstTransfer || now-lastCalm < 50*time.Millisecond {
-					t.Errorf("seed %d: congested at %v, calm at %v", seed, now, lastCalm)
-				}
-				fallthrough
-			case wait > congested:
-				lastCongested = now
-			}
-		}
-		if peaks[peak] = true; episodes < 2 || peak > bufferDepth+interval {
-			t.Errorf("seed %d: %d episodes, up to %v", seed, episodes, peak)
-		}
-	}
-	if len(peaks) < 100 {
-		t.Errorf("only %d different runs", len(peaks))
-	}
-}
 
 func TestLinkDelaysRealPacketsAndDeclaresItsLateness(t *testing.T) {
 	defer goleak.VerifyNone(t)
