@@ -115,6 +115,11 @@ func TestReceiveBufferOverflowIsNotLoss(t *testing.T) {
 	a.awaitReplies(2*time.Second, targets...)
 	last := targets[len(targets)-2:] // whose replies come when the buffer is full
 	a.resizeReceiveBuffers(2048)
+	// An overflow seldom comes without stalls.
+	for range 10 {
+		a.freeze(20 * time.Millisecond)
+		time.Sleep(30 * time.Millisecond)
+	}
 	a.awaitCounts("local drops", func(c counts) bool { return c.LocalDrops > 0 }, last...)
 	a.resizeReceiveBuffers(1 << 20)
 	a.awaitReplies(2500*time.Millisecond, targets...)
