@@ -7,6 +7,9 @@ import (
 	"probe/probe/internal/mmsg"
 )
 
+// sureBacklog marks a hog however much worse others are.
+const sureBacklog = 50 * time.Millisecond
+
 // inspect looks for trouble in a socket's own buffers, which must not pass for
 // trouble on a path.
 func (sh *shard) inspect(sock *socket, now time.Duration) {
@@ -37,9 +40,17 @@ func (sh *shard) markOverflowed(sock *socket) {
 	}
 }
 
-// backlog is how much longer the session has waited for a reply than its path
-// alone explains.
-func (s *Session) backlog() time.Duration { return s.lastTry - s.answeredSent - s.leastRTT }
+// backlog is how much longer the session has waited for its next reply than its
+// path alone explains.
+func (s *Session) backlog(now time.Duration) (waited time.Duration) {
+	for r := range s.ledger.inFlight {
+		if r.sent < s.answeredSent {
+			break
+		}
+		waited = now - r.sent
+	}
+	return waited - s.leastRTT
+}
 
 // evictHogs moves the targets whose probes are stuck in this host, waiting for
 // ARP or in an interface's queue, to spare sockets. Left where they are, they
@@ -51,13 +62,12 @@ func (sh *shard) evictHogs(sock *socket, now time.Duration) {
 	}
 	var worst time.Duration
 	for _, s := range sharing {
-		worst = max(worst, s.backlog())
+		worst = max(worst, s.backlog(now))
 	}
 	for i, s := range sharing {
-		// One interval's backlog is only the probe that has just been sent.
-		if s.backlog() > max(worst/2, 3*sh.kind.interval/2) {
+		if s.backlog(now) > min(max(worst/2, Tick), sureBacklog) {
 			if spare := sh.spare(i%maxSpares, now); spare != nil {
-				s.moveTo(spare, now)
+				s.moveTo(spare)
 			}
 		}
 	}

@@ -134,6 +134,33 @@ func TestDeadNeighboursDoNotBlockALiveOne(t *testing.T) {
 	})
 }
 
+func TestDeadNeighboursAtASlowInterval(t *testing.T) {
+	onEachSocket(t, func(t *testing.T, line netlab.Line, p *Prober) {
+		slow := func(addr netip.Addr) *journal {
+			to := pings(addr)
+			to.Interval = 500 * time.Millisecond
+			return watch(t, p, to)
+		}
+		j := slow(line.Receiver.V4)
+		for dead, i := line.RouterIn.V4.Next(), 0; i < 250; dead, i = dead.Next(), i+1 {
+			slow(dead)
+		}
+		j.await(8, Answered)
+		j.none(NotSent, Lost, Dropped, Refused)
+	})
+}
+
+func TestDropsInTheHostsOwnQueueAreLoss(t *testing.T) {
+	onEachSocket(t, func(t *testing.T, line netlab.Line, p *Prober) {
+		line.Sender.Shape("200kbit", 20*time.Millisecond)
+		to := pings(line.Receiver.V4)
+		to.Timeout = time.Second
+		j := watch(t, p, to)
+		j.await(30, Lost)
+		j.none(NotSent)
+	})
+}
+
 func TestTheHostsOwnQueueIsDelay(t *testing.T) {
 	onEachSocket(t, func(t *testing.T, line netlab.Line, p *Prober) {
 		line.Sender.Shape("200kbit", time.Second)

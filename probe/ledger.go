@@ -10,8 +10,8 @@ const (
 	// the next is sent. Links and switches duplicate within milliseconds.
 	duplicateWindow = time.Second
 	// lateWindow is how long past its timeout a lost probe is remembered. Radio
-	// links hold packets for tens of seconds.
-	lateWindow = 30 * time.Second
+	// links can hold packets for over ten seconds.
+	lateWindow = 15 * time.Second
 	// maxOverdue bounds the memory of those, at 160 kB a target.
 	maxOverdue = 4096
 )
@@ -27,9 +27,11 @@ type tag struct {
 
 // A record is the local half of a probe. Times never travel in the packet.
 type record struct {
-	token  uint64
-	slot   uint64
-	sent   time.Duration
+	token uint64
+	slot  uint64
+	sent  time.Duration
+	// waited is how long after sent the probe entered the interface's queue.
+	waited time.Duration
 	number uint32
 	status Status // Sent until it is settled
 	// stamped says that sent is the kernel's time, not ours from just before.
@@ -97,10 +99,7 @@ func (l *ledger) match(t tag) *record {
 func (l *ledger) forget(now, timeout time.Duration) {
 	for l.settled > 0 && l.recent.size > 1 && now-l.recent.at(0).sent > duplicateWindow {
 		if r := l.recent.at(0); r.status == Lost {
-			if l.overdue.size == maxOverdue {
-				l.overdue.dropFirst()
-			}
-			l.overdue.push(*r)
+			l.overdue.pushWithin(maxOverdue, *r)
 		}
 		l.recent.dropFirst()
 		l.settled--

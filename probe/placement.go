@@ -14,10 +14,9 @@ const (
 	// a new port or ICMP id. Firewalls and NATs can stick on a flow through an
 	// outage, and a socket stays bound to an interface that has since been replaced.
 	rescueAfter = 5 * time.Second
-	// linger is how long past the timeout an unused socket waits for late replies.
-	linger = 10 * time.Second
-	// homeAfter is how often a target that has moved tries its home again.
-	homeAfter = time.Minute
+	// homeAfter is the probes after which a target that has moved tries its home
+	// again. A try may be lost, so it must be too rare to look like loss.
+	homeAfter = 10_000
 	// maxSpares bounds the sockets for targets that clog a send buffer. Each raw
 	// socket costs the kernel a little for every ICMP packet that the host gets.
 	maxSpares = 8
@@ -28,12 +27,11 @@ type placement struct {
 	addr   netip.AddrPort
 	wire   mmsg.Addr
 	socket *socket
-	moved  time.Duration
+	moved  uint32 // the number of the first probe since it moved or tried home
 	// silentSince is the first try since the last reply or move, or zero.
 	silentSince time.Duration
 	// away is the socket to go back to after the one probe that tries home.
-	away  *socket
-	trial uint32 // that probe's number
+	away *socket
 }
 
 // locate finds the interface that the address's zone names now.
@@ -57,13 +55,13 @@ func (s *Session) tried(now time.Duration) {
 
 // heardOn takes the session home if this reply shows that home works.
 func (s *Session) heardOn(sock *socket, number uint32) {
-	if sock != s.socket && number == s.trial {
+	if sock != s.socket && number == s.moved {
 		s.socket, s.away = sock, nil
 	}
 }
 
-func (s *Session) moveTo(sock *socket, now time.Duration) {
-	s.socket, s.away, s.moved, s.silentSince = sock, nil, now, 0
+func (s *Session) moveTo(sock *socket) {
+	s.socket, s.away, s.moved, s.silentSince = sock, nil, s.ledger.next, 0
 }
 
 func (sh *shard) openSocket(now time.Duration) (*socket, error) {
@@ -98,10 +96,10 @@ func (sh *shard) rescue(s *Session, now time.Duration) {
 				sock = s.socket
 			}
 		}
-		s.moveTo(sock, now)
-	case len(sh.sockets) > 1 && now-s.moved > homeAfter && s.away == nil:
+		s.moveTo(sock)
+	case len(sh.sockets) > 1 && s.ledger.next-s.moved > homeAfter && s.away == nil:
 		if home := sh.home(now); home != s.socket {
-			s.socket, s.away, s.moved, s.trial = home, s.socket, now, s.ledger.next
+			s.socket, s.away, s.moved = home, s.socket, s.ledger.next
 		}
 	}
 }
@@ -112,7 +110,7 @@ func (sh *shard) closeUnused(now time.Duration) {
 	}
 	sh.sockets = slices.DeleteFunc(sh.sockets, func(sock *socket) bool {
 		for _, s := range sh.sessions {
-			if s.socket == sock || s.away == sock || now-sock.lastSend < s.timeout+linger {
+			if s.socket == sock || s.away == sock || now-sock.lastSend < s.timeout+lateWindow {
 				return false
 			}
 		}

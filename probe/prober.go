@@ -73,7 +73,7 @@ func (p *Prober) Add(t Target, o Observer) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	sh.add(s, burst, r.phase(burst))
+	sh.add(s, r, burst)
 	r.taken[burst]++
 	return s, nil
 }
@@ -101,7 +101,7 @@ func (p *Prober) remove(s *Session) {
 	if p.closed || sh.sessions[withoutZone(s.addr)] != s {
 		return
 	}
-	p.rotas[sh.kind.interval].taken[s.lane.burst]--
+	s.lane.rota.taken[s.lane.burst]--
 	if sh.remove(s); len(sh.sessions) == 0 {
 		sh.close()
 		p.shards = slices.DeleteFunc(p.shards, func(other *shard) bool { return other == sh })

@@ -216,6 +216,60 @@ func TestBurstsAreSmallAndSpread(t *testing.T) {
 	}
 }
 
+func TestAfterAStallLateBurstsAreSkipped(t *testing.T) {
+	t.Parallel()
+	p, far := newProber(t), farEnd(t, "127.0.0.1", visit.echo)
+	var journals []*journal
+	for i := range byte(4 * maxBurst) {
+		to := target(UDP, netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 2, i + 1}), far.Port()))
+		to.Interval = 200 * time.Millisecond
+		journals = append(journals, watch(t, p, to))
+	}
+	journals[0].await(1, Sent)
+	sh := p.shards[0]
+	sh.mu.Lock()
+	time.Sleep(500 * time.Millisecond)
+	resumed := p.Now()
+	sh.mu.Unlock()
+
+	var firsts []time.Duration // of each burst since the stall
+	for j := range slices.Chunk(journals, maxBurst) {
+		sent := j[0].await(len(j[0].with(Sent))+1, Sent)
+		firsts = append(firsts, sent[slices.IndexFunc(sent, func(s Sample) bool { return s.Sent > resumed })].Sent)
+	}
+	if spread := slices.Max(firsts) - slices.Min(firsts); spread < 100*time.Millisecond {
+		t.Errorf("four bursts left within %v", spread)
+	}
+}
+
+func TestALateComerIsProbedAtOnce(t *testing.T) {
+	t.Parallel()
+	p := newProber(t)
+	for range 2 {
+		to := target(UDP, farEnd(t, "127.0.0.1", visit.echo))
+		to.Interval = time.Hour
+		if s := watch(t, p, to).await(1, Answered)[0]; s.Seq != 0 {
+			t.Errorf("the first probe is %d", s.Seq)
+		}
+	}
+}
+
+func TestALateTimestampMovesOnlyItsOwnProbe(t *testing.T) {
+	sh, sock := &shard{clock: clock{offset: time.Hour}}, &socket{counter: 2}
+	sessions := []*Session{{}, {}}
+	for i, s := range sessions {
+		s.ledger.open(0, 0, time.Second)
+		sock.unstamped.push(unstamped{s, 0, uint32(i)})
+	}
+	sh.stamped(sock, nil, 0, time.Hour+2*time.Second, time.Minute)
+	sh.stamped(sock, nil, 1, time.Hour+3*time.Second, time.Minute)
+	for i, s := range sessions {
+		if got, want := s.ledger.newest().waited, time.Duration(i+1)*time.Second; got != want {
+			t.Errorf("probe %d waited %v, want %v", i, got, want)
+		}
+	}
+}
+
 func TestValidate(t *testing.T) {
 	for want, change := range map[string]func(*Target){
 		"under the least":       func(t *Target) { t.Interval = time.Millisecond - 1 },

@@ -19,8 +19,6 @@ const (
 	controlSize = 128
 	// maxDrain bounds one step's reading, so that a flood cannot stop the sending.
 	maxDrain = 8192
-	// releaseGap separates two runs of probes released by address resolution.
-	releaseGap = time.Millisecond
 )
 
 // drain hands each waiting message to handle, with a time by which it had come.
@@ -73,11 +71,11 @@ func (sh *shard) replied(s *Session, sock *socket, packet []byte, stamp, by time
 	if !ok || r == nil {
 		return
 	}
-	at, left := sh.arrival(r, stamp, by), r.sent
-	if !r.stamped && left < sock.releaseStart && sock.releaseStart < at {
-		left = sock.releaseStart
+	at := sh.arrival(r, stamp, by)
+	rtt := at - r.sent
+	if r.waited < rtt {
+		rtt -= r.waited
 	}
-	rtt := at - left
 	if 0 < held && held < rtt {
 		rtt -= held
 	}
@@ -121,7 +119,7 @@ func (sh *shard) readReports(sock *socket, sent []*Session) {
 	sh.drain(sock, sh.reports, unix.MSG_ERRQUEUE, func(m *mmsg.Message, by time.Duration) {
 		switch stamp, report := controlsOf(m); report.Origin {
 		case unix.SO_EE_ORIGIN_TIMESTAMPING:
-			sh.stamped(sock, sent, report.Data-sock.counter, stamp, by)
+			sh.stamped(sock, sent, report.Data, stamp, by)
 		case unix.SO_EE_ORIGIN_ICMP, unix.SO_EE_ORIGIN_ICMP6:
 			if cause := refusal(sh.kind.v6, report.Type, report.Code); cause != nil {
 				sh.refused(m.Addr.AddrPort(), m.Data, cause, stamp, by)
@@ -130,8 +128,8 @@ func (sh *shard) readReports(sock *socket, sent []*Session) {
 	})
 }
 
-func (sh *shard) stamped(sock *socket, sent []*Session, i uint32, stamp, by time.Duration) {
-	if i < uint32(len(sent)) {
+func (sh *shard) stamped(sock *socket, sent []*Session, counter uint32, stamp, by time.Duration) {
+	if i := counter - sock.counter; i < uint32(len(sent)) {
 		r := sent[i].ledger.newest()
 		if at, ok := sh.clock.translate(stamp, r.sent, by); ok {
 			// A VLAN, bond or bridge adds a stamp for each layer. The first counts.
@@ -142,11 +140,17 @@ func (sh *shard) stamped(sock *socket, sent []*Session, i uint32, stamp, by time
 		}
 	}
 	// The probe had to wait for its neighbour's address, which is not path delay.
-	if at, ok := sh.clock.translate(stamp, sock.releaseEnd, by); ok {
-		if at-sock.releaseEnd > releaseGap {
-			sock.releaseStart = at
+	// The newest is tried first, because counters repeat after a failed send.
+	for i := sock.unstamped.size - 1; i >= 0; i-- {
+		if u := sock.unstamped.at(i); u.counter == counter && u.session != nil {
+			if r := u.session.ledger.find(u.number); r != nil {
+				if at, ok := sh.clock.translate(stamp, r.sent, by); ok {
+					r.waited = at - r.sent
+				}
+			}
+			u.session = nil
+			return
 		}
-		sock.releaseEnd = at
 	}
 }
 

@@ -20,4 +20,12 @@ func (r *ring[T]) push(item T) {
 	*r.at(r.size - 1) = item
 }
 
+// pushWithin drops the first item if there would be more than limit.
+func (r *ring[T]) pushWithin(limit int, item T) {
+	if r.size == limit {
+		r.dropFirst()
+	}
+	r.push(item)
+}
+
 func (r *ring[T]) dropFirst() { r.head, r.size = (r.head+1)&(len(r.items)-1), r.size-1 }

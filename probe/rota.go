@@ -3,6 +3,7 @@ package probe
 import (
 	"math/bits"
 	"slices"
+	"sync/atomic"
 	"time"
 )
 
@@ -19,6 +20,9 @@ const (
 type rota struct {
 	interval, origin time.Duration
 	taken            []int // the number of targets in each burst
+	// grace is how late a burst may leave. After a stall they would otherwise all
+	// leave at once. The shards read it.
+	grace atomic.Int64
 }
 
 // newRota starts from now, so that the bursts of two intervals, or of two
@@ -33,6 +37,11 @@ func (r *rota) free() int {
 		return burst
 	}
 	r.taken = append(r.taken, 0)
+	grace := r.interval
+	if bursts := time.Duration(len(r.taken)); bursts > 1 {
+		grace = max(Tick, r.interval/(2*bursts))
+	}
+	r.grace.Store(int64(grace))
 	return len(r.taken) - 1
 }
 
@@ -46,6 +55,6 @@ func (r *rota) phase(burst int) time.Duration {
 // burstsPerShard is as many evenly spaced bursts as leave a Tick between them,
 // so that no socket carries more than 32 targets do at 5 ms.
 func burstsPerShard(interval time.Duration) int {
-	const most = 16 // one socket's trouble should not reach more targets
+	const most = 8 // a probe to each of that many targets fits in a send buffer
 	return min(most, 1<<(bits.Len64(uint64(max(1, interval/Tick)))-1))
 }

@@ -9,9 +9,13 @@ import (
 	"probe/probe/internal/mmsg"
 )
 
-// sendTries allows for ICMP errors about other probes, each of which fails the
-// socket's next send, whatever its destination.
-const sendTries = 3
+const (
+	// sendTries allows for ICMP errors about other probes, each of which fails the
+	// socket's next send, whatever its destination.
+	sendTries = 3
+	// maxUnstamped is more probes than a send buffer holds.
+	maxUnstamped = 1024
+)
 
 // resize makes the batches large enough for a burst of n.
 func (sh *shard) resize(n int) {
@@ -72,6 +76,12 @@ func (sh *shard) sendOn(sock *socket, sessions []*Session, slot uint64, now time
 func (sh *shard) transmit(sock *socket, sessions []*Session, from int, slot uint64) (int, error) {
 	before := sh.clock.now()
 	n, err := sh.out.Send(sock.fd, from, len(sessions))
+	failed := from+n < len(sessions)
+	// A drop at the interface's full queue is congestion like any other. It is left
+	// to time out, as it would on a raw socket, which is not told of it.
+	if errors.Is(err, unix.ENOBUFS) {
+		n, err = 1, nil
+	}
 	sent := sessions[from : from+n]
 	for i, s := range sent {
 		s.ledger.open(slot-s.firstSlot, sh.tokens[from+i], before)
@@ -80,16 +90,19 @@ func (sh *shard) transmit(sock *socket, sessions []*Session, from int, slot uint
 	for _, s := range sent {
 		r := s.ledger.newest()
 		s.post(event{status: Sent, number: r.number, at: r.sent})
+		if !r.stamped {
+			sock.unstamped.pushWithin(maxUnstamped, unstamped{s, r.number, sock.counter})
+		}
+		sock.counter++
 	}
-	sock.counter += uint32(n)
-	if from+n < len(sessions) {
+	if failed {
 		_ = sock.restartCounter() // it worked when the socket was opened
 	}
 	return n, err
 }
 
 // isFinal reports whether err can only be about the packet being sent: a full
-// buffer or queue, or this host's firewall.
+// buffer, or this host's firewall.
 func isFinal(err error) bool {
-	return errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.ENOBUFS) || errors.Is(err, unix.EPERM)
+	return errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EPERM)
 }

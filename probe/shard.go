@@ -39,14 +39,15 @@ type shard struct {
 // A lane is a burst's schedule. Slot n is due at phase + n × interval, an
 // absolute time, so that lateness never adds up.
 type lane struct {
+	rota     *rota
 	burst    int
 	phase    time.Duration
 	next     uint64 // the first slot not yet dealt with
 	sessions []*Session
 }
 
-func (l *lane) dueAt(slot uint64, interval time.Duration) time.Duration {
-	return l.phase + time.Duration(slot)*interval
+func (l *lane) dueAt(slot uint64) time.Duration {
+	return l.phase + time.Duration(slot)*l.rota.interval
 }
 
 func newShard(p *Prober, k kind, group int, f format) (*shard, error) {
@@ -69,25 +70,31 @@ func newShard(p *Prober, k kind, group int, f format) (*shard, error) {
 }
 
 // add starts s at its burst's next slot.
-func (sh *shard) add(s *Session, burst int, phase time.Duration) {
+func (sh *shard) add(s *Session, r *rota, burst int) {
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
 	now, interval := sh.clock.now(), sh.kind.interval
 	i := slices.IndexFunc(sh.lanes, func(l *lane) bool { return l.burst == burst })
 	if i < 0 {
 		i = len(sh.lanes)
-		sh.lanes = append(sh.lanes, &lane{burst: burst, phase: phase})
+		sh.lanes = append(sh.lanes, &lane{rota: r, burst: burst, phase: r.phase(burst)})
 	}
 	l := sh.lanes[i]
 	s.firstSlot = uint64(max(0, now-l.phase+interval) / interval)
 	if len(l.sessions) == 0 {
 		l.next = s.firstSlot
 	}
-	s.shard, s.lane, s.answeredSent = sh, l, now
+	s.shard, s.lane = sh, l
 	s.socket = sh.home(now)
 	l.sessions = append(l.sessions, s)
 	sh.sessions[withoutZone(s.addr)] = s
 	sh.resize(len(l.sessions))
+	// Nobody wants to wait a minute for a first result. Only one burst's worth of
+	// targets may jump the schedule, lest they build a queue.
+	if burst == 0 && l.next == s.firstSlot && l.dueAt(l.next)-now > time.Second {
+		s.firstSlot--
+		sh.send([]*Session{s}, s.firstSlot, sh.clock.check())
+	}
 	sh.schedule(now)
 }
 
@@ -133,22 +140,28 @@ func (sh *shard) step() {
 	sh.schedule(now)
 }
 
-// pace sends the lane's current slot if that is still to do, and skips any before.
+// pace sends the lane's current slot if that is still to do and not too late,
+// and skips any before.
 func (sh *shard) pace(l *lane, now time.Duration) {
-	interval := sh.kind.interval
-	if now < l.dueAt(l.next, interval) {
+	if now < l.dueAt(l.next) {
 		return
 	}
-	slot := uint64((now - l.phase) / interval)
+	slot := uint64((now - l.phase) / l.rota.interval)
+	tooLate := now-l.dueAt(slot) > time.Duration(l.rota.grace.Load())
 	sh.due = sh.due[:0]
 	for _, s := range l.sessions {
 		if slot < s.firstSlot || s.resting(now) {
 			continue
 		}
-		if from := max(l.next, s.firstSlot); from < slot {
-			s.post(event{status: Skipped, at: now, slot: from - s.firstSlot, slots: slot - from})
+		from, to := max(l.next, s.firstSlot), slot
+		if tooLate {
+			to++
+		} else {
+			sh.due = append(sh.due, s)
 		}
-		sh.due = append(sh.due, s)
+		if from < to {
+			s.post(event{status: Skipped, at: now, slot: from - s.firstSlot, slots: to - from})
+		}
 	}
 	l.next = slot + 1
 	sh.send(sh.due, slot, now)
@@ -185,7 +198,7 @@ func (sh *shard) sweep(now time.Duration) {
 func (sh *shard) schedule(now time.Duration) {
 	burst := time.Duration(1<<63 - 1)
 	for _, l := range sh.lanes {
-		burst = min(burst, l.dueAt(l.next, sh.kind.interval))
+		burst = min(burst, l.dueAt(l.next))
 	}
 	look := sweepEvery
 	if len(sh.active) > 0 {

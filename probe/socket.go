@@ -40,11 +40,17 @@ type socket struct {
 	counter uint32
 	// reportsRead says that the error queue has been read in this step.
 	reportsRead bool
-	// The first and last timestamps of the latest run of probes that left long
-	// after they were sent, having waited for ARP or neighbour discovery.
-	releaseStart, releaseEnd time.Duration
+	// unstamped are the latest probes that had no timestamp when they were sent,
+	// which is the mark of waiting for ARP or neighbour discovery.
+	unstamped ring[unstamped]
 
 	buffers mmsg.Buffers // as of the last step
+}
+
+// An unstamped is a probe, and the number that its timestamp will have.
+type unstamped struct {
+	session         *Session // nil once the timestamp has come
+	number, counter uint32
 }
 
 // A permissionError says what to run to be allowed something.

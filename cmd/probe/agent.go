@@ -85,8 +85,8 @@ func runInView(ctx context.Context, cfg *config.Config, opt agent.Options) error
 // ownsTerminal reports whether f is a terminal that can be drawn on. A
 // background job that tried would be stopped.
 func ownsTerminal(f *os.File) bool {
-	foreground, err := unix.IoctlGetInt(int(f.Fd()), unix.TIOCGPGRP)
-	return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" && (err != nil || foreground == unix.Getpgrp())
+	foreground, err := unix.IoctlGetUint32(int(f.Fd()), unix.TIOCGPGRP)
+	return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" && (err != nil || int(foreground) == unix.Getpgrp())
 }
 
 // flush gives a log that has stalled a second to take its last lines.

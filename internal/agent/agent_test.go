@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"probe/probe"
 	"probe/sink"
 )
 
@@ -175,6 +176,31 @@ func TestAHangingResolverBlocksNothing(t *testing.T) {
 		a.names.lookup = func(ctx context.Context, _, _ string) ([]netip.Addr, error) { <-ctx.Done(); return nil, ctx.Err() }
 	})
 	r.awaitReplies("live", 10)
+	r.awaitDown("far")
+}
+
+func TestAChangedTargetKeepsItsAddressButNotAnotherPathsBaseline(t *testing.T) {
+	t.Parallel()
+	_, port, _ := net.SplitHostPort(echoServer(t, "127.0.0.1:0"))
+	var dns fakeDNS
+	dns.answer.Store("127.0.0.1")
+	toml := steady + udpTarget("far", "far.test:"+port)
+	r := start(t, toml, dns.install)
+	r.await("a baseline", func() bool { return r.status("far").Baseline > 0 })
+	dns.set(r, "")
+	r.reload(toml + "dscp = 'ef'\ninterval = '1h'\n")
+	if s := r.status("far"); s.Address != "127.0.0.1" || s.Baseline != 0 {
+		t.Errorf("address %q and baseline %v", s.Address, s.Baseline)
+	}
+}
+
+// Saved state is found by these keys, so they must never change.
+func TestStateKeys(t *testing.T) {
+	path := &target{}
+	path.cfg.Probe = probe.Target{Protocol: probe.UDP, Addr: netip.AddrPortFrom(netip.Addr{}, 862), Size: 512, Route: probe.Route{Interface: "eth0", DSCP: 46}}
+	if got, want := keyOf(path, netip.IPv6Loopback()).Address, "udp://[::1]:862 size=512 source= interface=eth0 mark=0 dscp=46"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 func TestAMissingInterfaceIsDownWithTheCause(t *testing.T) {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"fmt"
 	"maps"
 	"net/netip"
 	"time"
@@ -42,8 +43,13 @@ func openMemory(dir string, log zerolog.Logger) *memory {
 	return m
 }
 
+// keyOf names a path by all that sets its RTT. A baseline from another interface
+// or class of traffic would be a false alert. The text is part of the saved format.
 func keyOf(t *target, addr netip.Addr) state.Key {
-	return state.Key{Name: t.cfg.Name, Address: addr.String()}
+	p := t.cfg.Probe
+	source, _ := p.Source.MarshalText()
+	return state.Key{Name: t.cfg.Name, Address: fmt.Sprintf("%v://%v size=%d source=%s interface=%s mark=%d dscp=%d",
+		p.Protocol, netip.AddrPortFrom(addr, p.Addr.Port()), p.Size, source, p.Interface, p.Mark, p.DSCP)}
 }
 
 func (m *memory) knows(t *target, addr netip.Addr) bool { return m.dormant[keyOf(t, addr)] != nil }

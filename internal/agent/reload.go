@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"errors"
+	"net/netip"
 
 	"probe/internal/config"
 	"probe/sink"
@@ -40,17 +41,22 @@ func (a *Agent) reconfigure() error {
 }
 
 // adopt makes cfg's targets the ones that run. Those that did not change are
-// not touched, and one that did keeps what was learned of its address.
+// not touched, and one that did keeps its address and what was learned of
+// its path.
 func (a *Agent) adopt(cfg *config.Config) error {
 	wanted := make(map[string]config.Target, len(cfg.Targets))
 	for _, t := range cfg.Targets {
 		wanted[t.Name] = t
 	}
-	kept := map[string]*target{}
+	kept, addresses := map[string]*target{}, map[string]netip.Addr{}
 	for _, t := range a.list() {
-		if t.cfg.Equal(wanted[t.cfg.Name]) && cfg.Hostname == a.cfg.Hostname {
-			kept[t.cfg.Name] = t
+		spec := wanted[t.cfg.Name]
+		if t.cfg.Equal(spec) && cfg.Hostname == a.cfg.Hostname {
+			kept[spec.Name] = t
 			continue
+		}
+		if spec.Host == t.cfg.Host && spec.Probe.Source == t.cfg.Probe.Source {
+			addresses[spec.Name] = t.addr
 		}
 		t.finish(a.prober.Now(), sink.Removed)
 		a.memory.keep(t)
@@ -64,7 +70,7 @@ func (a *Agent) adopt(cfg *config.Config) error {
 		t := kept[spec.Name]
 		if t == nil {
 			t = &target{cfg: spec}
-			if err := a.begin(t, spec.Probe.Addr.Addr()); err != nil {
+			if err := a.begin(t, cmp.Or(spec.Probe.Addr.Addr(), addresses[spec.Name])); err != nil {
 				failure = cmp.Or(failure, err)
 				continue
 			}

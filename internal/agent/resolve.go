@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/netip"
 	"slices"
@@ -16,17 +17,29 @@ const (
 	// tell the real one.
 	lookupEvery = time.Minute
 	// lookupAgain follows a failure, while the target has no address at all.
-	lookupAgain   = 2 * time.Second
-	lookupTimeout = 5 * time.Second
+	lookupAgain = 2 * time.Second
+	// lookupPatience is how long a first lookup may take before the target counts
+	// as unreachable. The lookup goes on, within the limits in resolv.conf.
+	lookupPatience = 2 * time.Second
 	// maxLookups at a time keeps thousands of names from flooding the resolver.
 	maxLookups = 32
 )
 
 // A lookup is the state of a target's name.
 type lookup struct {
-	lookupAt    time.Duration
+	lookupAt    time.Duration // when the next is due, or the running one began
 	lookingUp   bool
 	lookupError error
+}
+
+var errUnresolved = errors.New("no answer from DNS yet")
+
+// unresolved says why the name has no address, or nil if it is too early to say.
+func (l *lookup) unresolved(now time.Duration) error {
+	if l.lookupError == nil && l.lookingUp && now-l.lookupAt > lookupPatience {
+		return errUnresolved
+	}
+	return l.lookupError
 }
 
 type answer struct {
@@ -61,7 +74,7 @@ func (r *resolver) refresh(t *target, now time.Duration) {
 	if t.cfg.Probe.Addr.Addr().IsValid() || t.lookingUp || now < t.lookupAt {
 		return
 	}
-	t.lookingUp = true
+	t.lookingUp, t.lookupAt = true, now
 	network := "ip"
 	if source := t.cfg.Probe.Source.Unmap(); source.Is4() {
 		network = "ip4"
@@ -70,9 +83,7 @@ func (r *resolver) refresh(t *target, now time.Duration) {
 	}
 	r.running.Go(func() {
 		r.slots <- struct{}{}
-		ctx, cancel := context.WithTimeout(r.ctx, lookupTimeout)
-		addrs, err := r.lookup(ctx, network, t.cfg.Host)
-		cancel()
+		addrs, err := r.lookup(r.ctx, network, t.cfg.Host)
 		<-r.slots
 		for i, addr := range addrs {
 			addrs[i] = addr.Unmap()

@@ -113,7 +113,7 @@ func (a *Agent) retry(t *target, now time.Duration) {
 	if t.session != nil {
 		return
 	}
-	if cause := cmp.Or(t.trouble, t.lookupError); cause != nil {
+	if cause := cmp.Or(t.trouble, t.unresolved(now)); cause != nil {
 		t.Observe(probe.Sample{Status: probe.NotSent, Sent: now, At: now, Err: cause})
 		t.failures++
 	}
