@@ -36,6 +36,8 @@ type record struct {
 	status Status // Sent until it is settled
 	// stamped says that sent is the kernel's time, not ours from just before.
 	stamped bool
+	// vague says that there is no such time, and that ours may be far too early.
+	vague bool
 	// overflowed says that the receive buffer was full when the reply was due.
 	overflowed bool
 }

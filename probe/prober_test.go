@@ -270,6 +270,20 @@ func TestALateTimestampMovesOnlyItsOwnProbe(t *testing.T) {
 	}
 }
 
+func TestAReplyToAProbeOfUnknownAgeGivesNoRTT(t *testing.T) {
+	sh, j := &shard{format: newSTAMP(44, nil)}, &journal{t: t}
+	s := &Session{shard: sh, observer: j, timeout: time.Minute}
+	s.ledger.open(0, 7, 0)
+	s.ledger.newest().vague = true
+	echo := sh.format.template()
+	sh.format.put(echo, 1, tag{0, 7})
+	sh.replied(s, nil, echo, 0, time.Second)
+	s.deliver(time.Hour)
+	if len(j.samples) != 1 || j.samples[0].Status != Dropped {
+		t.Errorf("got %+v, want one Dropped", j.samples)
+	}
+}
+
 func TestValidate(t *testing.T) {
 	for want, change := range map[string]func(*Target){
 		"under the least":       func(t *Target) { t.Interval = time.Millisecond - 1 },

@@ -72,6 +72,11 @@ func (sh *shard) replied(s *Session, sock *socket, packet []byte, stamp, by time
 		return
 	}
 	at := sh.arrival(r, stamp, by)
+	if r.vague {
+		// The buffer had no room for the send timestamp. Any RTT would be our delay.
+		s.post(event{status: Dropped, number: r.number, at: at})
+		return
+	}
 	rtt := at - r.sent
 	if r.waited < rtt {
 		rtt -= r.waited
@@ -145,7 +150,7 @@ func (sh *shard) stamped(sock *socket, sent []*Session, counter uint32, stamp, b
 		if u := sock.unstamped.at(i); u.counter == counter && u.session != nil {
 			if r := u.session.ledger.find(u.number); r != nil {
 				if at, ok := sh.clock.translate(stamp, r.sent, by); ok {
-					r.waited = at - r.sent
+					r.waited, r.vague = at-r.sent, false
 				}
 			}
 			u.session = nil

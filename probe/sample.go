@@ -12,7 +12,7 @@ const (
 	Answered                // its reply came within the timeout
 	Lost                    // the timeout passed without a reply
 	Refused                 // an ICMP error came in place of a reply
-	Dropped                 // it vanished while this host's receive buffer overflowed
+	Dropped                 // its reply or timestamp vanished while this host's receive buffer overflowed
 	Late                    // a reply came for a probe already reported Lost
 	Duplicate               // a further reply came for a probe that has one
 	NotSent                 // this host could not send it

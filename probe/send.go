@@ -15,6 +15,8 @@ const (
 	sendTries = 3
 	// maxUnstamped is more probes than a send buffer holds.
 	maxUnstamped = 1024
+	// maxVagueness is longer than a burst takes unless its thread is put aside.
+	maxVagueness = time.Millisecond
 )
 
 // resize makes the batches large enough for a burst of n.
@@ -91,6 +93,7 @@ func (sh *shard) transmit(sock *socket, sessions []*Session, from int, slot uint
 		r := s.ledger.newest()
 		s.post(event{status: Sent, number: r.number, at: r.sent})
 		if !r.stamped {
+			r.vague = sh.clock.now()-before > maxVagueness
 			sock.unstamped.pushWithin(maxUnstamped, unstamped{s, r.number, sock.counter})
 		}
 		sock.counter++

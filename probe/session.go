@@ -36,7 +36,7 @@ type Session struct {
 // An event is something learned during a step. The sockets give events in an
 // order of their own, so they wait in the inbox until the step ends.
 type event struct {
-	status Status // Sent, NotSent, Skipped, Answered for any reply, or Refused
+	status Status // Sent, NotSent, Skipped, Refused, Dropped, or Answered for any reply
 	number uint32
 	at     time.Duration
 	rtt    time.Duration
@@ -99,9 +99,9 @@ func (s *Session) apply(e *event) {
 	sample := Sample{Status: e.status, Seq: r.slot, Sent: r.sent, At: e.at, RTT: e.rtt, Err: e.err}
 	switch {
 	case e.status == Sent:
-	case e.status == Refused && r.status == Sent:
-		r.status = Refused
-	case e.status == Refused, r.status == Refused, r.status == Dropped:
+	case e.status != Answered && r.status == Sent:
+		r.status = e.status
+	case e.status != Answered, r.status == Refused, r.status == Dropped:
 		return // it has been accounted for, and not as a probe that may yet be late
 	case r.status == Sent:
 		r.status = Answered

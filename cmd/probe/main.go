@@ -25,8 +25,16 @@ func main() {
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "probe",
-		Short:         "Measure RTT, forecast it, and warn of congestion before it crosses a threshold",
+		Use:   "probe",
+		Short: "Measure RTT, forecast it, and warn of congestion before it crosses a threshold",
+		Long: `Probe sends an ICMP or UDP probe every 5 ms and takes each round-trip time from
+the kernel's timestamps. A random neural network learns the path as it goes, and
+raises a congestion alert before the delay crosses a threshold.
+
+Start with probe demo, which needs no root, network or set-up.`,
+		Example: `  probe demo
+  probe run 127.0.0.1
+  ping -D 127.0.0.1 | probe replay -`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
