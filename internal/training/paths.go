@@ -17,18 +17,21 @@ const (
 	Radio    Kind = "radio"    // jitter, spikes and stalls, with no queue to watch
 	Calm     Kind = "calm"     // no congestion; lone spikes, loss and outages
 	Bursty   Kind = "bursty"   // paced flows that send many packets at a time
+	Buffered Kind = "buffered" // paced TCP whose sockets go on sending after a spell
 	Mixed    Kind = "mixed"    // any mix of troubles, at any interval
 )
 
 // Kinds lists every Kind.
-func Kinds() []Kind { return []Kind{Paced, Overload, Bloat, Radio, Calm, Bursty, Mixed, Transfer} }
+func Kinds() []Kind {
+	return []Kind{Paced, Overload, Bloat, Radio, Calm, Bursty, Mixed, Transfer, Buffered}
+}
 
 // Simulate returns the given seconds of a path of the kind, with its settings
 // and its traffic drawn from seed.
 func Simulate(kind Kind, seed uint64, seconds float64) Trace {
 	path := map[Kind]func(dice, float64) []Probe{
 		Paced: paced, Overload: overload, Bloat: bloat, Radio: radio, Calm: calm, Bursty: bursty, Mixed: mixed,
-		Transfer: transfer,
+		Transfer: transfer, Buffered: buffered,
 	}[kind]
 	return Trace{fmt.Sprintf("%s-%d", kind, seed), path(newDice(seed, kind), seconds)}
 }

@@ -68,7 +68,8 @@ type quota struct{ spread, rises int }
 // quotas favour the paths with a queue to watch, which have the most to teach.
 // Any other kind gets one of each.
 var quotas = map[string]quota{
-	"ns2": {15, 3}, "bursty": {9, 2}, "paced": {4, 2}, "overload": {1, 4}, "transfer": {1, 5},
+	"ns2": {15, 3}, "buffered": {12, 2}, "bursty": {4, 1}, "paced": {3, 2},
+	"overload": {1, 4}, "transfer": {1, 5},
 }
 
 // thresholds draws a trace's quota.
