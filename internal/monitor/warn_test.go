@@ -178,8 +178,9 @@ func TestRestartKeepsWhatWarningsHaveLearned(t *testing.T) {
 // that were right.
 func busyPaths(t *testing.T, confidence float64) (timely, claimed, right float64) {
 	var episodes, warnings float64
-	for seed := uint64(9000); seed < 9008; seed++ {
-		probes := training.Simulate(training.Paced, seed, 120).Probes
+	kinds := []training.Kind{training.Paced, training.Buffered, training.Bloat, training.Transfer}
+	for seed := range uint64(16) {
+		probes := training.Simulate(kinds[seed%4], 9000+seed, 120).Probes
 		interval := time.Duration(math.Round(probes[1].Sent * 1e9))
 		path := func(sent time.Duration) probe.Sample {
 			if p := probes[sent/interval]; !p.Lost() {
