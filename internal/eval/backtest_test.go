@@ -192,3 +192,19 @@ func BenchmarkBacktest(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.N)*probes/b.Elapsed().Seconds(), "samples/s")
 }
+
+func TestRepliesThatTheAgentSetsAsideAreNotScored(t *testing.T) {
+	// The link is cut for 5 s, and the last probes wait in a router until it returns.
+	report := run(t, "last", csv(4000, func(seq int) float64 {
+		switch {
+		case seq < 1500 || seq >= 2500:
+			return 20
+		case seq < 2400:
+			return -1
+		}
+		return 20 + 5*float64(2500-seq)
+	}))
+	if p := report.Paths[0]; p.Replies != 3100 || p.Warnings.Episodes != 0 {
+		t.Errorf("%d replies and %d episodes, want 3100 and 0", p.Replies, p.Warnings.Episodes)
+	}
+}

@@ -51,7 +51,9 @@ func (p *path) Observe(s probe.Sample) {
 }
 
 func (p *path) Sample(s *sink.Sample) {
-	if s.Status == sink.OK || s.Status == sink.Late {
+	// The monitor makes no forecast of a reply that says nothing of the path, such
+	// as one that waited in a router for a cut link to return.
+	if len(s.Forecasts) > 0 {
 		p.backtest.queue(p.accuracy, s)
 		now := p.now - p.first.Sent
 		if median := p.warnings.reply(s.Elapsed, now, s.RTT, p.Threshold()); p.warnings.count >= medianOf {
@@ -74,13 +76,14 @@ func (p *path) Alert(a *sink.Alert) {
 // report also returns the record of the warnings, if they could be judged.
 func (p *path) report() (Path, *record) {
 	status, duration := p.Status(), max(0, p.last.Sent-p.first.Sent)
+	replies := int(status.Received + status.Late)
 	r := Path{
 		File: p.file, Target: p.series.Origin.Target,
-		Probes: int(status.Sent), Replies: p.warnings.count,
+		Probes: int(status.Sent), Replies: replies,
 		Late: int(status.Late), Lost: int(status.Lost) - int(status.Late),
 		Duration: duration.Seconds(),
 		Min:      milliseconds(status.RTTs.Min), Max: milliseconds(status.RTTs.Max),
-		Mean:      share(1000*status.RTTs.Sum, float64(p.warnings.count)),
+		Mean:      share(1000*status.RTTs.Sum, float64(replies)),
 		Threshold: milliseconds(status.Threshold),
 		Horizons:  p.accuracy.report(),
 	}
@@ -92,7 +95,7 @@ func (p *path) report() (Path, *record) {
 		return r, nil
 	}
 	var judged *record
-	if r.Replies >= medianOf && duration > warmUp {
+	if p.warnings.count >= medianOf && duration > warmUp {
 		r.Suggested, r.Thresholds = p.levels.report(duration)
 		if r.Interval <= milliseconds(sparse) {
 			judged = p.warnings.finish()
