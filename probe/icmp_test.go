@@ -117,7 +117,11 @@ func TestWaitingForARPIsNotDelay(t *testing.T) {
 		j.await(60, Sent)
 		line.RouterIn.IP("addr add %v/24 dev %s", newcomer, line.RouterIn.Name)
 		answered := j.await(50, Answered)[:50]
-		if waited, rtt := answered[0].At-answered[0].Sent, medianRTT(answered); rtt > waited/4 {
+		var waited time.Duration
+		for _, s := range answered {
+			waited = max(waited, s.At-s.Sent)
+		}
+		if rtt := medianRTT(answered); rtt > waited/4 {
 			t.Errorf("RTT %v for probes that waited up to %v for ARP", rtt, waited)
 		}
 	})

@@ -97,8 +97,12 @@ func (l *ledger) match(t tag) *record {
 	return nil
 }
 
-// forget drops the probes that nothing more is expected of.
+// forget drops the probes that nothing more is expected of. It waits until room
+// is needed, so that most ticks do not touch old memory.
 func (l *ledger) forget(now, timeout time.Duration) {
+	if !l.recent.full() {
+		return
+	}
 	for l.settled > 0 && l.recent.size > 1 && now-l.recent.at(0).sent > duplicateWindow {
 		if r := l.recent.at(0); r.status == Lost {
 			l.overdue.pushWithin(maxOverdue, *r)

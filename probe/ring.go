@@ -8,8 +8,10 @@ type ring[T any] struct {
 
 func (r *ring[T]) at(i int) *T { return &r.items[(r.head+i)&(len(r.items)-1)] }
 
+func (r *ring[T]) full() bool { return r.size == len(r.items) }
+
 func (r *ring[T]) push(item T) {
-	if r.size == len(r.items) {
+	if r.full() {
 		grown := make([]T, max(8, 2*r.size))
 		for i := range r.size {
 			grown[i] = *r.at(i)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
-	"sync"
 	"time"
 
 	"probe/internal/config"
@@ -20,15 +19,10 @@ import (
 // or source address is missing.
 const retryEvery = time.Second
 
-// A target is a configured path and its monitor. It is the monitor's
-// probe.Observer, so that others can look at the monitor between two samples.
+// A target is a configured path and its monitor.
 type target struct {
+	feed
 	cfg config.Target
-
-	mu      sync.Mutex
-	monitor *monitor.Monitor
-	// failures counts the slots that were used up before a session began.
-	failures uint64
 
 	// The rest belongs to the agent's goroutine.
 	addr    netip.Addr // invalid until the name resolves
@@ -38,22 +32,6 @@ type target struct {
 	retryAt time.Duration
 	lookup
 }
-
-func (t *target) Observe(s probe.Sample) {
-	t.mu.Lock()
-	s.Seq += t.failures
-	t.monitor.Observe(s)
-	t.mu.Unlock()
-}
-
-func (t *target) Advance(now time.Duration) {
-	t.mu.Lock()
-	t.monitor.Advance(now)
-	t.mu.Unlock()
-}
-
-// Down needs no lock: while a session runs, only its caller changes the monitor.
-func (t *target) Down() bool { return t.monitor.Down() }
 
 func (t *target) status() sink.Status {
 	t.mu.Lock()
@@ -67,6 +45,7 @@ func (t *target) finish(now time.Duration, why sink.Reason) {
 		t.session.Stop()
 		t.session = nil
 	}
+	t.flush(now)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.monitor.Close(now, why)
@@ -88,7 +67,8 @@ func (a *Agent) begin(t *target, addr netip.Addr) error {
 		return fmt.Errorf("target %q: %w", t.cfg.Name, err)
 	}
 	t.mu.Lock()
-	t.monitor, t.failures, t.addr, t.tape, t.trouble = m, 0, addr, tape, nil
+	t.monitor, t.interval, t.failures, t.down, t.calmBelow = m, t.cfg.Probe.Interval, 0, false, 0
+	t.addr, t.tape, t.trouble = addr, tape, nil
 	a.memory.recall(t)
 	t.mu.Unlock()
 	if addr.IsValid() {
@@ -100,7 +80,7 @@ func (a *Agent) begin(t *target, addr netip.Addr) error {
 func (a *Agent) connect(t *target, now time.Duration) {
 	spec := t.cfg.Probe
 	spec.Addr = netip.AddrPortFrom(t.addr, spec.Addr.Port())
-	t.session, t.trouble = a.prober.Add(spec, t)
+	t.session, t.trouble = a.prober.Add(spec, &t.feed)
 	t.retryAt = now + retryEvery
 }
 

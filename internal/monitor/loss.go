@@ -78,7 +78,7 @@ func (m *Monitor) judgeLoss() {
 		if l.total.ratio() < m.cfg.LossRatio/2 {
 			m.resolve(&l.episode, sink.Recovered)
 		}
-	case l.total.lost > fewLosses && float64(l.total.lost) > m.cfg.LossRatio*float64(m.fullLossWindow()):
+	case m.lossIsDue():
 		alert := sink.Alert{State: sink.Firing, LossRatio: l.total.ratio()}
 		if m.origin.Protocol == "icmp" && !m.congestion.open() {
 			alert.Hint = policingHint
@@ -86,6 +86,11 @@ func (m *Monitor) judgeLoss() {
 		m.announce(&l.episode, alert)
 		l.peak = m.path.recent[0]
 	}
+}
+
+func (m *Monitor) lossIsDue() bool {
+	lost := m.loss.total.lost
+	return lost > fewLosses && float64(lost) > m.cfg.LossRatio*float64(m.fullLossWindow())
 }
 
 // fullLossWindow is the number of probes that losses are a share of. A window

@@ -158,6 +158,18 @@ func (m *Monitor) Down() bool { return m.down.open() }
 // Threshold returns the RTT above which the path is congested, or 0 until known.
 func (m *Monitor) Threshold() time.Duration { return m.path.threshold }
 
+// CalmBelow returns an RTT so near the baseline that a few replies under it
+// change no alert, or 0 while the path is not that calm.
+func (m *Monitor) CalmBelow() time.Duration {
+	const marginShare = 8
+	p := &m.path
+	limit := p.baseline + (p.threshold-p.baseline)/marginShare
+	if p.threshold <= p.baseline || p.median >= limit || m.openAlerts() != (sink.OpenAlerts{}) || m.lossIsDue() {
+		return 0
+	}
+	return limit
+}
+
 // Status returns the target as it stands now.
 func (m *Monitor) Status() sink.Status {
 	status := sink.Status{
