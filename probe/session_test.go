@@ -19,7 +19,7 @@ type tally struct {
 const neverAnswered = time.Duration(math.MaxInt64)
 
 func (c *tally) Observe(s Sample) {
-	c.journal.Advance(s.At)
+	c.Advance(s.At)
 	c.counts[s.Status]++
 	if s.Status != Answered && s.Status != Lost {
 		return
