@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"probe/internal/property"
 	"probe/internal/training"
 )
 
@@ -186,7 +187,7 @@ func TestSlotsMayStartAgain(t *testing.T) {
 func TestAnyRepliesGiveSoundForecasts(t *testing.T) {
 	rtts := rapid.OneOf(rapid.Float64(), rapid.Float64Range(0, 100), rapid.SampledFrom([]float64{math.NaN(), math.Inf(1)}))
 	jumps := rapid.OneOf(rapid.Just(int64(1)), rapid.Int64Range(-300, 300), rapid.Int64())
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		model := newForecaster(heaviestHorizons)
 		var r Reply
 		for range 30 {

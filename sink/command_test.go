@@ -13,6 +13,8 @@ import (
 
 	"github.com/rs/zerolog"
 	"pgregory.net/rapid"
+
+	"probe/internal/property"
 )
 
 func newCommand(t *testing.T, cfg CommandConfig) (*Command, *buffer) {
@@ -92,7 +94,7 @@ func TestResolvedFollowsAcrossAReload(t *testing.T) {
 }
 
 func TestSlowCommandPairsItsRunsAndEndsOnTheTruth(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		episodes := rapid.SliceOfN(rapid.SampledFrom([]string{"PFR", "PR", "FR", "F...R", "."}), 0, 60).Draw(t, "episodes")
 		takes := time.Duration(rapid.IntRange(0, 20).Draw(t, "takes")) * sec
 		cooldown := time.Duration(rapid.IntRange(0, 9).Draw(t, "cooldown")) * sec

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"probe/internal/property"
 )
 
 func encode(t interface{ Fatal(...any) }, event any) string {
@@ -101,7 +103,7 @@ func TestLines(t *testing.T) {
 }
 
 func TestLinesAreExact(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		name := rapid.OneOf(rapid.Just(hostile), rapid.String()).Draw(t, "name")
 		s := &Sample{
 			Origin: &Origin{Target: name, Labels: []Label{{name, name}}}, Status: OK,

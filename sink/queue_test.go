@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"probe/internal/property"
 )
 
 // The model is a plain list, from which the first line of the lowest rank is dropped.
@@ -17,7 +19,7 @@ func TestQueueAgainstModel(t *testing.T) {
 		rank rank
 		text string
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		const width, room = 5, 6
 		q := newQueue(room * width)
 		var model []entry

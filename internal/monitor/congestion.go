@@ -8,6 +8,9 @@ import (
 	"probe/sink"
 )
 
+// etaPrecision drops digits that mean nothing: an ETA is good to tens of milliseconds.
+const etaPrecision = 100 * time.Microsecond
+
 // congestion is the alert that goes from predicted to firing to resolved.
 type congestion struct {
 	// clearAt is when the alert resolves, unless trouble comes back first.
@@ -76,7 +79,7 @@ func (m *Monitor) predict(w warning) {
 	}
 	c.clearAt = until
 	if !c.open() {
-		m.announce(&c.episode, sink.Alert{State: sink.Predicted, Forecast: w.forecast, ETA: w.eta, Probability: w.probability})
+		m.announce(&c.episode, sink.Alert{State: sink.Predicted, Forecast: w.forecast, ETA: w.eta.Round(etaPrecision), Probability: w.probability})
 		c.peak, c.ending = p.recent[0], sink.NeverCame
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"probe/internal/property"
 	"probe/probe"
 	"probe/sink"
 )
@@ -32,7 +33,7 @@ func eventful(t *rapid.T, length time.Duration) fate {
 }
 
 func TestAlertsDependOnTheSamplesAlone(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		interval := rapid.SampledFrom([]time.Duration{5 * ms, 23 * ms, second}).Draw(rt, "interval")
 		length := 1200 * interval
 		samples := eventful(rt, length).samples(interval, length)

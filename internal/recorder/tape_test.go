@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"probe/internal/property"
 	"probe/sink"
 )
 
@@ -26,7 +27,7 @@ func TestTapeKeepsTheLatestSamplesExactly(t *testing.T) {
 		}
 		return s
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		pattern := rapid.SliceOfN(samples, 1, 20).Draw(t, "pattern")
 		n := rapid.IntRange(0, 2000).Draw(t, "n")
 		var tape tape

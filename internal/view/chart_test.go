@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"probe/internal/property"
 	"probe/sink"
 )
 
@@ -65,7 +66,7 @@ func TestChartExplainsAnOutage(t *testing.T) {
 }
 
 func TestScaleHoldsItsRange(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		high, rows := rapid.Float64Range(0.1, 1e6).Draw(t, "high"), rapid.IntRange(3, 80).Draw(t, "rows")
 		low := rapid.Float64Range(0, high).Draw(t, "low")
 		if s := newScale(low, high, rows); s.dot(low) < 0 || s.dot(high) >= rows*dotsUp || s.bottom < 0 {

@@ -10,11 +10,12 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"probe/internal/property"
 	"probe/sink"
 )
 
 func TestScreenFitsAnyTerminal(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		width, height := rapid.IntRange(0, 400).Draw(t, "width"), rapid.IntRange(1, 90).Draw(t, "height")
 		s := newScene(rapid.IntRange(0, 40).Draw(t, "targets"), width, height)
 		if len(s.statuses) > 0 {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"probe/internal/property"
 )
 
 const interval = 5 * time.Millisecond
@@ -29,7 +31,7 @@ func noisy(n int, mean float32) []float32 {
 }
 
 func TestMedian(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		v := rapid.SliceOfN(rapid.Float32Range(0, 4), 5, 5).Draw(t, "values")
 		if got, want := median(v[0], v[1], v[2], v[3], v[4]), slices.Sorted(slices.Values(v))[2]; got != want {
 			t.Fatalf("median = %v, want %v", got, want)
