@@ -21,7 +21,8 @@ var waits = [...]time.Duration{
 // beyond is the last class: no congestion within the Window.
 const beyond = len(waits)
 
-// The sizes of the network's layers. Twice as wide was no better on real paths.
+// The sizes of the network's layers. Half as wide again gains about a point of
+// episodes warned of, for nearly twice the work.
 const (
 	inputs, first, second, classes = len(Signs{}), 48, 24, beyond + 1
 )
