@@ -39,16 +39,19 @@ Start with probe demo, which needs no root, network or set-up.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	// The manual page describes a shared flag under the first command that has it.
+	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		newRun(),
-		newReflect(),
 		newDemo(),
-		newCheck(),
-		newStatus(),
 		newReplay(),
 		newEval(),
+		newReflect(),
+		newCheck(),
+		newStatus(),
 		newMan(),
 	)
+	addCompletion(root)
 	return root
 }
 

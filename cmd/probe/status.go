@@ -28,7 +28,7 @@ reload failed or an output has dropped lines. Root and the group probe may ask.`
   probe status --status-socket ./status.sock`,
 		Args: cobra.NoArgs,
 	}
-	socket := cmd.Flags().String("status-socket", config.ServiceStatusSocket, "the agent's Unix socket")
+	socket := cmd.Flags().String("status-socket", config.ServiceStatusSocket, "`path` of the agent's Unix socket")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		report, err := agent.Ask(cmd.Context(), *socket)
 		switch {
