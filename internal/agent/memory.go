@@ -118,6 +118,7 @@ func (m *memory) close(targets []*target) {
 	if m.store != nil {
 		m.writing <- struct{}{}
 		m.write(m.snapshot(targets))
+		m.store.Close()
 	}
 }
 

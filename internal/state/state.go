@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/google/renameio/v2"
 )
@@ -26,6 +27,7 @@ type Blobs map[Key][]byte
 // A Store is the state file of one agent. It is not safe for concurrent use.
 type Store struct {
 	path string
+	lock *os.File // the directory, once it is this agent's
 	// unread is set while a file that could not be read is still at path.
 	unread bool
 }
@@ -35,7 +37,10 @@ type Store struct {
 // cannot be read is set aside under a new name, and is never overwritten.
 func Open(dir string) (*Store, Blobs, error) {
 	s := &Store{path: filepath.Join(dir, fileName)}
-	s.removeLeftovers()
+	if err := s.claim(); err != nil {
+		s.unread = true
+		return s, Blobs{}, err
+	}
 	data, err := os.ReadFile(s.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, Blobs{}, nil
@@ -55,19 +60,50 @@ func Open(dir string) (*Store, Blobs, error) {
 	return s, Blobs{}, fmt.Errorf("cannot use %s: %w; it is kept as %s", s.path, err, aside)
 }
 
+// claim makes the directory this agent's, or two would replace each other's state.
+func (s *Store) claim() error {
+	// Such as ~/.local/state, which must not be set aside.
+	if info, err := os.Stat(s.path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a file: choose another state-dir", s.path)
+	}
+	dir := filepath.Dir(s.path)
+	if err := os.MkdirAll(dir, 0o750); err != nil || s.lock != nil {
+		return err
+	}
+	lock, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	// Any other error is of a file system without locks, which is still of use.
+	if errors.Is(syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+		lock.Close()
+		return fmt.Errorf("another agent keeps its state in %s: give each its own state-dir", dir)
+	}
+	s.lock = lock
+	s.removeLeftovers()
+	return nil
+}
+
+// Close leaves the directory to the next agent.
+func (s *Store) Close() {
+	if s.lock != nil {
+		s.lock.Close()
+		s.lock = nil
+	}
+}
+
 // Save replaces the file with blobs. A crash or a full disk leaves the old one.
 func (s *Store) Save(blobs Blobs) error {
+	if err := s.claim(); err != nil {
+		return err
+	}
 	if s.unread {
 		if _, err := s.setAside(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		s.unread = false
 	}
-	dir := filepath.Dir(s.path)
-	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return err
-	}
-	pending, err := renameio.NewPendingFile(s.path, renameio.WithTempDir(dir), renameio.WithPermissions(0o640))
+	pending, err := renameio.NewPendingFile(s.path, renameio.WithTempDir(filepath.Dir(s.path)), renameio.WithPermissions(0o640))
 	if err != nil {
 		return err
 	}
@@ -98,13 +134,14 @@ func (s *Store) setAside() (string, error) {
 }
 
 // removeLeftovers deletes the temporary files of saves that a kill cut short,
-// which renameio names with a dot, the file's name and a number.
+// which renameio names with a dot, the file's name and a random 63-bit number.
 func (s *Store) removeLeftovers() {
+	const fewestDigits = 12 // a person's .state1 or .state20270131 has fewer
 	dir := filepath.Dir(s.path)
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		number, ok := strings.CutPrefix(entry.Name(), "."+fileName)
-		if ok && number != "" && strings.Trim(number, "0123456789") == "" {
+		if ok && len(number) >= fewestDigits && strings.Trim(number, "0123456789") == "" {
 			os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -46,6 +46,7 @@ func wantBlobs(t *testing.T, dir string, want Blobs) *Store {
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Fatalf("Open: %v (-want +got)\n%s", err, diff)
 	}
+	store.Close()
 	return store
 }
 
@@ -54,6 +55,7 @@ func save(t *testing.T, store *Store, blobs Blobs) {
 	if err := store.Save(blobs); err != nil {
 		t.Fatal(err)
 	}
+	store.Close()
 }
 
 func TestVersion1Opens(t *testing.T) {
@@ -132,17 +134,43 @@ func TestFileOutOfReachAtTheStartIsNotOverwritten(t *testing.T) {
 	}
 }
 
+func TestSecondAgentReplacesNothing(t *testing.T) {
+	dir := dirWith(t, fixture())
+	first, _, _ := Open(dir)
+	second, _, err := Open(dir)
+	if err == nil || !strings.Contains(err.Error(), "another agent") || second.Save(Blobs{}) == nil {
+		t.Fatalf("Open gave %v, or Save no error", err)
+	}
+	first.Close()
+	wantBlobs(t, dir, version1)
+}
+
+func TestDirectoryOfTheSameNameStays(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.Mkdir(filepath.Join(dir, fileName), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	store, _, err := Open(dir)
+	if err == nil || store.Save(version1) == nil {
+		t.Error("Open or Save gave no error")
+	}
+	if left := must(os.ReadDir(dir)); len(left) != 1 || !left[0].IsDir() || left[0].Name() != fileName {
+		t.Errorf("the directory holds %v", left)
+	}
+}
+
 func TestInterruptedSaveLeavesNoTrace(t *testing.T) {
 	dir := dirWith(t, fixture())
 	pending := must(renameio.NewPendingFile(filepath.Join(dir, fileName), renameio.WithTempDir(dir)))
 	defer pending.Close()
 	must(os.Create(filepath.Join(dir, ".state.swp"))).Close()
+	must(os.Create(filepath.Join(dir, ".state1"))).Close()
 	wantBlobs(t, dir, version1)
 	var names []string
 	for _, entry := range must(os.ReadDir(dir)) {
 		names = append(names, entry.Name())
 	}
-	if diff := cmp.Diff([]string{".state.swp", "state"}, names); diff != "" {
+	if diff := cmp.Diff([]string{".state.swp", ".state1", "state"}, names); diff != "" {
 		t.Error(diff)
 	}
 }
