@@ -5,10 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 )
@@ -50,7 +52,7 @@ func (f *file) open() error {
 	}
 	f.f, f.stream = opened, newStream(opened)
 	if f.info, err = opened.Stat(); err == nil && f.regular != nil {
-		err = f.mendLastLine()
+		err = f.join()
 	}
 	if err != nil {
 		f.close()
@@ -58,29 +60,61 @@ func (f *file) open() error {
 	return err
 }
 
+// join takes a shared lock, which tells other agents that the file is in use:
+// what looks like half a line to them may be a write under way. Where locks do
+// not work, every agent takes itself for the only one.
+func (f *file) join() error {
+	fd := int(f.f.Fd())
+	defer syscall.Flock(fd, syscall.LOCK_SH|syscall.LOCK_NB) //nolint:errcheck // See above.
+	if errors.Is(syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+		return nil
+	}
+	return f.mendLastLine()
+}
+
 // mendLastLine removes half a line of ours that a crash left. Any other text
 // without a final newline is somebody's data, and gets one.
 func (f *file) mendLastLine() error {
-	size := f.info.Size()
 	reader, err := os.Open(f.path)
 	if err != nil {
 		return nil // a file that can only be written is left as it is
 	}
 	defer reader.Close()
+	size, err := f.f.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
 	tail := make([]byte, min(size, fileBatch))
 	if _, err := reader.ReadAt(tail, size-int64(len(tail))); err != nil {
 		return err
 	}
-	rest := tail[bytes.LastIndexByte(tail, '\n')+1:]
-	ours := []byte(`{"type":"`)
-	switch {
-	case len(rest) == 0:
+	start := bytes.LastIndexByte(tail, '\n') + 1
+	above := tail[bytes.LastIndexByte(tail[:max(start-1, 0)], '\n')+1 : start]
+	switch last := tail[start:]; {
+	case len(last) == 0:
 		return nil
-	case bytes.HasPrefix(ours, rest), bytes.HasPrefix(rest, ours) && !json.Valid(rest):
-		return f.f.Truncate(size - int64(len(rest)))
+	case isHalfOfOurs(string(last), string(above)):
+		return f.f.Truncate(size - int64(len(last)))
 	}
 	_, err = f.f.WriteString("\n")
 	return err
+}
+
+// isHalfOfOurs reports whether line is an event that was cut short. If too
+// little is left of it to tell, the line above must be an event.
+func isHalfOfOurs(line, above string) bool {
+	var begun, underOurs bool
+	for _, kind := range []string{"sample", "summary", "alert"} {
+		head := `{"type":"` + kind + `","time":"`
+		if strings.HasPrefix(line, head) {
+			// Only a line that is cut short lacks nothing but its end. A crash may add zeros.
+			err := json.NewDecoder(strings.NewReader(strings.TrimRight(line, "\x00"))).Decode(new(json.RawMessage))
+			return errors.Is(err, io.ErrUnexpectedEOF)
+		}
+		begun = begun || strings.HasPrefix(head, line)
+		underOurs = underOurs || strings.HasPrefix(above, head)
+	}
+	return begun && underOurs
 }
 
 func (f *file) write(ctx context.Context, lines []byte) error {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 )
@@ -12,12 +13,16 @@ import (
 func TestFileIsAppendedTo(t *testing.T) {
 	whole := encode(t, sample(0))
 	for name, test := range map[string]struct{ before, kept string }{
-		"whole lines":             {whole, whole},
-		"half a line":             {whole + whole[:70], whole},
-		"one byte":                {"{", ""},
-		"a line but its newline":  {strings.TrimSpace(whole), whole},
-		"text that is not ours":   {"notes", "notes\n"},
-		"a long line of not ours": {strings.Repeat("x", 2*fileBatch), strings.Repeat("x", 2*fileBatch) + "\n"},
+		"whole lines":               {whole, whole},
+		"half a line":               {whole + whole[:70], whole},
+		"one byte":                  {whole + "{", whole},
+		"half a line and zeros":     {whole[:70] + "\x00\x00", ""},
+		"one byte of not ours":      {"[\n{", "[\n{\n"},
+		"the end of other JSON":     {"[\n" + `{"type":"Feature"}]`, "[\n" + `{"type":"Feature"}]` + "\n"},
+		"the end of a list of ours": {strings.TrimSpace(whole) + "]", strings.TrimSpace(whole) + "]\n"},
+		"a line but its newline":    {strings.TrimSpace(whole), whole},
+		"text that is not ours":     {"notes", "notes\n"},
+		"a long line of not ours":   {strings.Repeat("x", 2*fileBatch), strings.Repeat("x", 2*fileBatch) + "\n"},
 	} {
 		path := filepath.Join(t.TempDir(), "events")
 		if err := os.WriteFile(path, []byte(test.before), 0o600); err != nil {
@@ -30,6 +35,19 @@ func TestFileIsAppendedTo(t *testing.T) {
 			t.Errorf("after %s the file holds %.900q", name, got)
 		}
 	}
+}
+
+func TestLineThatAnotherAgentIsWritingIsLeftAlone(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "events")
+	first := must(openFile(path, new(atomic.Int64)))
+	defer first.close()
+	line := encode(t, sample(0))
+	must(first.f.WriteString(line[:70]))
+	second, _ := openOutputs(t, 0, path)
+	must(first.f.WriteString(line[70:]))
+	second.Sample(sample(1))
+	second.Close(t.Context())
+	wantSamples(t, read(path), 0, 2)
 }
 
 func TestRotation(t *testing.T) {
