@@ -8,14 +8,15 @@ const IncidentGap = 30 * time.Second
 // An Incident folds a target's episodes, of whatever kind, that follow each
 // other within 30 seconds. The zero value has none yet.
 type Incident struct {
-	first, last time.Time
-	open        OpenAlerts
+	last   time.Time
+	length time.Duration // up to last, leaving out any step back of the clock
+	open   OpenAlerts
 }
 
 // Add takes the target's next alert.
 func (i *Incident) Add(a *Alert) {
-	if i.first.IsZero() {
-		i.first = a.Time
+	if !i.last.IsZero() {
+		i.length += max(a.Time.Sub(i.last), 0)
 	}
 	i.last = a.Time
 	state := a.State

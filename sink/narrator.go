@@ -92,7 +92,14 @@ func (n *Narrator) review(s *story) {
 	default:
 		// Or the log's last word on a long outage could be that all is well.
 		for _, kind := range kinds {
-			if t := s.threads[kind]; t != nil && t.untold != nil && n.now.Sub(t.fired) >= IncidentGap {
+			t := s.threads[kind]
+			if t == nil || t.untold == nil {
+				continue
+			}
+			if n.now.Before(t.untold.Time) { // the clock was set back
+				t.untold.Time = n.now
+			}
+			if n.now.Sub(t.untold.Time) >= IncidentGap {
 				n.tell(t.untold, n.now, lastingSentence(t.untold, n.now))
 				t.told, t.untold = true, nil
 			}
@@ -109,7 +116,7 @@ func (n *Narrator) end(s *story) {
 	if n.ration.spend(n.now) {
 		f := fields{n.log.Info()}
 		f.head("incident", at, s.origin)
-		f.seconds("duration_s", s.last.Sub(s.first))
+		f.seconds("duration_s", s.length)
 		f.knownMillis("peak_ms", s.peak)
 		f.Msg(s.sentence())
 	}

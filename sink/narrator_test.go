@@ -87,6 +87,19 @@ func TestNarrator(t *testing.T) {
 			00:35.000Z ERROR gw: down firing again, for 30 s now (no route to host)
 			10:00.000Z INFO  gw: down resolved after 2 s, only because probing stopped
 			10:00.000Z INFO  gw: incident still open when probing stopped, after 10m0s: down 2 times for 4 s in all`},
+		"a clock set back hides no outage": {func(n *Narrator) {
+			episode(n, 40*time.Minute, Down)
+			n.Alert(alert(gateway, 40*time.Minute+5*sec, Down, Firing))
+			n.Advance(epoch)
+			n.Advance(epoch.Add(30 * sec))
+			n.Alert(alert(gateway, 40*sec, Down, Resolved))
+			n.Advance(epoch.Add(70 * sec))
+		}, `
+			40:00.000Z ERROR gw: down firing: no probe is answered
+			40:02.000Z INFO  gw: down resolved after 2 s
+			00:30.000Z ERROR gw: down firing again, for 30 s now
+			00:40.000Z INFO  gw: down resolved after 2 s
+			01:10.000Z INFO  gw: incident over after 5 s: down 2 times for 4 s in all`},
 		"a clock set back ends the incident": {func(n *Narrator) {
 			episode(n, 40*time.Minute, Down)
 			n.Advance(epoch)

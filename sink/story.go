@@ -83,7 +83,7 @@ func (s *story) sentence() string {
 	if s.cutShort {
 		ending = "still open when probing stopped,"
 	}
-	return fmt.Sprintf("%s: incident %s after %s: %s", s.origin.Target, ending, span(s.last.Sub(s.first).Abs()), strings.Join(parts, "; "))
+	return fmt.Sprintf("%s: incident %s after %s: %s", s.origin.Target, ending, span(s.length), strings.Join(parts, "; "))
 }
 
 func times(n int) string {
