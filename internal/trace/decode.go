@@ -77,6 +77,11 @@ func (d *decoder) detect() (format, error) {
 		case isWindowsPing(line):
 			return nil, d.atLine(errors.New("this is ping from Windows, which is not supported: it numbers no probe"))
 		}
+		line, err := d.wholeRow(line)
+		if err != nil {
+			return nil, d.atLine(err)
+		}
+		d.lines.line = line
 		if seen += len(line); seen > maxPreamble {
 			return nil, fmt.Errorf("%w in the first %d KiB: no line is from ping, fping, irtt or probe, or a row with an RTT", errNoProbes, maxPreamble>>10)
 		}

@@ -12,6 +12,8 @@ type heading struct {
 	text  string
 	words []string
 	unit  time.Duration
+	// unsure is set if the unit may be part of a name, as in latency_us_east.
+	unsure bool
 }
 
 func newHeading(text string) heading {
@@ -26,15 +28,26 @@ func newHeading(text string) heading {
 		previous = r
 	}
 	words := strings.NewReplacer("rttms", "rtt ms", "rttus", "rtt us", "round trip", "rtt").Replace(
-		strings.Join(strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " "))
+		strings.Join(strings.FieldsFunc(withoutPossessives(spaced.String()), partsWords), " "))
 	for word := range strings.FieldsSeq(words) {
 		if unit := units(word); unit != 0 {
-			h.unit = unit
+			h.unit, h.unsure = unit, false
 		} else {
 			h.words = append(h.words, word)
+			h.unsure = h.unit != 0
 		}
 	}
 	return h
+}
+
+// withoutPossessives keeps "Bob's RTT" from being in seconds.
+func withoutPossessives(text string) string {
+	return strings.NewReplacer("'s ", " ", "’s ", " ").Replace(text)
+}
+
+// partsWords takes a byte that was not UTF-8 for a letter.
+func partsWords(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != unicode.ReplacementChar
 }
 
 // has reports whether any of the words, given with spaces between, is in h.

@@ -24,6 +24,8 @@ func units(word string) time.Duration {
 		return time.Millisecond
 	case "us", "µs", "μs", "usec", "usecs", "µsec", "micros", "microsecond", "microseconds":
 		return time.Microsecond
+	case "\ufffds", "\ufffdsec": // µ as a spreadsheet saves it in a code page
+		return time.Microsecond
 	case "ns", "nsec", "nanos", "nanosecond", "nanoseconds":
 		return time.Nanosecond
 	}

@@ -25,6 +25,7 @@ type table struct {
 	calendar       *calendar     // nil unless the times are dates
 	rtts, times    numbers
 
+	ending ending
 	cells  [][]byte
 	joined []byte
 	byName map[string]*tablePath
@@ -53,6 +54,9 @@ func (d *decoder) newTable(h header, headerRow string, delimiter byte, firstRow 
 	}
 	t.times = t.rtts
 	t.unit = cmp.Or(units(d.opt.Unit), h[c.rtt].unit)
+	if h[c.rtt].unsure && d.opt.Unit == "" && t.unit != time.Millisecond {
+		d.note("taking the RTTs of column %.40q to be in units of %v; --unit sets another", h[c.rtt].text, t.unit)
+	}
 	if c.time == absent {
 		d.interval(tableInterval)
 		return t, nil
@@ -80,10 +84,15 @@ func (t *table) chooseClock(first []byte) error {
 }
 
 func (t *table) read(line []byte) error {
-	if isFiller(line) || string(bytes.TrimPrefix(line, []byte("\ufeff"))) == t.headerRow {
-		return nil
+	line, err := t.wholeRow(line)
+	if err != nil || isFiller(line) || string(bytes.TrimPrefix(line, []byte("\ufeff"))) == t.headerRow {
+		return err
 	}
 	t.cells = splitCells(t.cells[:0], line, t.delimiter)
+	if t.target != 0 && len(t.cells) > 0 && namesStatistic(t.cells[0]) {
+		t.note("left out line %d, which is no probe: %.60q", t.lines.number, line)
+		return nil
+	}
 	if n := len(t.cells); n != len(t.header) {
 		// Between spaces an empty cell leaves no trace, so only the last may be.
 		short := n < len(t.header) && (t.lines.unended || n <= t.time || t.delimiter == spaces && t.rtt != n || n < t.rtt)
@@ -95,7 +104,7 @@ func (t *table) read(line []byte) error {
 		}
 	}
 	rtt, err := t.readRTT()
-	if err != nil {
+	if err = cmp.Or(err, t.checkEnd()); err != nil {
 		return err
 	}
 	p, err := t.path()

@@ -64,6 +64,19 @@ func TestTables(t *testing.T) {
 		{name: "first probe lost", text: "t_s,rtt_ms\n0,\n1,2\n", want: "0s=- 1s=2ms"},
 		{name: "rows missing", text: "icmp_seq,t_s,rtt_ms\n1,0,1\n3,2,2\n", want: "0s=1ms 2s=2ms", note: "skips from 1 to 3"},
 		{name: "title of two words", text: "RTT log\n0 1\n", opt: Options{RTTColumn: "2", TimeColumn: "1", Unit: "ms", TimeUnit: "s"}, want: "0s=1ms"},
+		{name: "µs in a code page", text: "t_s,RTT (\xb5s)\n0,250\n1,2 \xb5s\n", want: "0s=250µs 1s=2µs"},
+		{name: "possessive", text: "t_s,Bob's RTT\n0,25\n", want: "0s=25ms", note: "assuming milliseconds"},
+		{name: "possessive in a code page", text: "t_s,Bob\x92s RTT\n0,25\n", want: "0s=25ms", note: "assuming milliseconds"},
+		{name: "unit or region", text: "t_s,latency_us_east\n0,25\n", want: "0s=25µs", note: "in units of 1µs"},
+		{name: "region and unit", text: "t_s,latency_us_east_ms\n0,25\n", want: "0s=25ms"},
+		{name: "wrapped heading", text: "t_s,\"RTT\r\n(us)\"\r\n0,250\r\n", want: "0s=250µs", note: "lines 1 to 2"},
+		{name: "wrapped cells", text: "t_s,note,rtt_ms\n0,\"a\nb\",1\n1,\"\"\"c\"\"\n\n2,d,3\n\",4\n5,6\" rack,7\n", want: "0s=1ms 1s=4ms 5s=7ms", note: "lines 4 to 7"},
+		{name: "padded quotes", text: "t_s, rtt_ms, note\n0, 1, \"a,\"\n", want: "0s=1ms"},
+		{name: "quote never closed", text: "t_s,rtt_ms,note\n0,1,\n1,2,\"a\n2,3,", err: "opens in line 3"},
+		{name: "statistics below", text: "seq,rtt_ms\n1,10\n2,12\nAverage,11\nMax:,12\n", want: "0s=10ms 5ms=12ms", note: "left out line 4"},
+		{name: "target named as a statistic", text: "host,t_s,rtt_ms\nmax,0,1\n", want: "max: 0s=1ms"},
+		{name: "cut in a target", text: "t_s,rtt_ms,host\n0,1,gateway\n1,1,gat", want: "gateway: 0s=1ms", note: "left out line 3"},
+		{name: "perhaps cut in an RTT", text: "t_s,rtt_ms\n0,12.5\n1,1", want: "0s=12.5ms 1s=1ms", note: "line 3, the last, as whole"},
 		{name: "late", text: "t_s,rtt_ms\n0,2000\n1,2000.001\n", want: "0s=2s 1s=-2.000001s"},
 		{name: "several targets", text: "t_s,host,rtt_ms\n0,a,1\n0,b,2\n1,a,3\n1,b,\n", want: "a: 0s=1ms 1s=3ms; b: 0s=2ms 1s=-"},
 		{name: "targets over a row of units", text: "t_s,host,rtt\n,,us\n0,a,1\n", want: "a: 0s=1µs"},
@@ -71,6 +84,15 @@ func TestTables(t *testing.T) {
 		{name: "last step part full", text: "t_s,rtt_ms\n0,1\n0,2\n0,3\n0,4\n1,5\n1,6\n", want: "0s=1ms 250ms=2ms 500ms=3ms 750ms=4ms 1s=5ms 1.25s=6ms"},
 		{name: "thousands beside decimals", text: "t_s\trtt_ms\n0\t950.5\n1\t1,250\n2\t1,250.5\n", want: "0s=950.5ms 1s=1.25s 2s=1.2505s"},
 	})
+}
+
+func TestLastRTTOfAFixedFormat(t *testing.T) {
+	rows := "rtt_ms\n" + strings.Repeat("12.50\n", fixedRun)
+	for last, more := range map[string]int{"1": 0, "12.": 0, "12.5": 0, "12.50": 1, "9.50": 1, "12.5\n": 1} {
+		if got := play(t, rows+last, Options{}); got.err != nil || strings.Count(got.String(), "=") != fixedRun+more {
+			t.Errorf("ending in %q: %v, %v", last, got, got.err)
+		}
+	}
 }
 
 func TestTablesRefused(t *testing.T) {
