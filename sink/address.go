@@ -28,6 +28,12 @@ func CheckOutput(spec string) error {
 	return err
 }
 
+// OutputFile returns the path of the file that an output names, if it names one.
+func OutputFile(spec string) (path string, ok bool) {
+	a, _ := parseAddress(spec)
+	return a.where, a.scheme == "file"
+}
+
 func parseAddress(spec string) (address, error) {
 	if spec == "-" || spec == "/dev/stdout" {
 		return address{scheme: "-"}, nil
@@ -38,7 +44,7 @@ func parseAddress(spec string) (address, error) {
 	}
 	a := address{strings.ToLower(scheme), where}
 	if err := a.check(); err != nil {
-		return address{}, fmt.Errorf("output %q: %w", spec, err)
+		return address{}, fmt.Errorf("output %q: %w", withoutSecrets(spec), err)
 	}
 	if a.scheme == "file" {
 		a.where = filepath.Clean(where)

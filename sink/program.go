@@ -18,6 +18,8 @@ import (
 const (
 	// keptOutput is how many of a failed program's last bytes go in the log.
 	keptOutput = 300
+	// readOutput holds the whole of any URL that ends in those bytes.
+	readOutput = 8 << 10
 	// outputGrace is the wait for output from children that outlive the program.
 	outputGrace = 100 * time.Millisecond
 )
@@ -52,15 +54,19 @@ type program struct {
 func (cfg CommandConfig) parse() (*program, error) {
 	words, err := shellquote.Split(cfg.Line)
 	if err != nil {
-		return nil, fmt.Errorf("alert command %q: %s", cfg.Line, strings.ToLower(err.Error()))
+		// No error repeats the arguments, which often hold a token.
+		return nil, fmt.Errorf("alert command: %s", strings.ToLower(err.Error()))
 	}
 	if len(words) == 0 {
 		return nil, nil
 	}
 	for _, word := range words {
 		if slices.Contains([]string{"|", "||", "&", "&&", "<", ">", ">>", "2>&1"}, word) {
-			return nil, fmt.Errorf("alert command %q runs without a shell, so %s means nothing: use a script, or sh -c '...'", cfg.Line, word)
+			return nil, fmt.Errorf("alert command runs without a shell, so %s means nothing: use a script, or sh -c '...'", word)
 		}
+	}
+	if strings.Contains(words[0], "://") {
+		return nil, errors.New("alert command: want a program, such as curl, and then the URL as a word of its own")
 	}
 	if _, err := exec.LookPath(words[0]); err != nil {
 		return nil, fmt.Errorf("alert command %q: %w", words[0], errors.Unwrap(err))
@@ -109,8 +115,8 @@ func runProgram(ctx context.Context, p *program, event []byte) error {
 	case ctx.Err() != nil:
 		err = errors.New("the agent stopped before it was done")
 	}
-	if text := bytes.TrimSpace(output); len(text) > 0 {
-		return fmt.Errorf("%w: %s", err, text)
+	if text := withoutSecrets(string(bytes.TrimSpace(output))); text != "" {
+		return fmt.Errorf("%w: %s", err, text[max(0, len(text)-keptOutput):])
 	}
 	return err
 }
@@ -130,6 +136,6 @@ type lastBytes []byte
 
 func (b *lastBytes) Write(p []byte) (int, error) {
 	*b = append(*b, p...)
-	*b = slices.Delete(*b, 0, max(0, len(*b)-keptOutput))
+	*b = slices.Delete(*b, 0, max(0, len(*b)-readOutput))
 	return len(p), nil
 }

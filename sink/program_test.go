@@ -64,6 +64,16 @@ func TestProgramFailureIsLoggedWithItsLastWords(t *testing.T) {
 	}
 }
 
+func TestURLThatAProgramPrintsIsLoggedWithoutItsSecrets(t *testing.T) {
+	url := "https://me:secret@hooks.example/" + strings.Repeat("secret", keptOutput)
+	c, log := newCommand(t, CommandConfig{Line: `sh -c 'echo 404 for $0 today; exit 1' ` + url, Timeout: time.Minute})
+	c.Alert(alert(gateway, 0, Down, Firing))
+	c.Close(t.Context())
+	if got := log.String(); !strings.HasSuffix(got, "status 1: 404 for https://hooks.example/... today\n") {
+		t.Errorf("logged %q", got)
+	}
+}
+
 func TestHungProgramIsKilledWithItsChildren(t *testing.T) {
 	t.Chdir(t.TempDir())
 	c, log := newCommand(t, CommandConfig{

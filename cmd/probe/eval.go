@@ -86,6 +86,9 @@ func (c *evalCommand) run(ctx context.Context, stdout io.Writer) error {
 			return err
 		}
 		defer recording.Close()
+		if err := spare(recording, nil, c.plot); err != nil {
+			return err
+		}
 		recordings = append(recordings, recording)
 	}
 	if c.paper {

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -51,15 +51,15 @@ recording, or a table of RTTs, gzipped or not. - is standard input.`,
 			return err
 		}
 		defer recording.Close()
+		if err := spare(recording, *outputs, *plotPath); err != nil {
+			return err
+		}
 		var figure *plot.Figure
 		if *plotPath != "" {
 			if figure, err = plot.Create(*plotPath); err != nil {
 				return err
 			}
 			defer figure.Discard()
-		}
-		if slices.ContainsFunc(*outputs, recording.Is) {
-			return errors.New("--output is the recording itself")
 		}
 		lines, err := sink.OpenWriter(*outputs, cmd.OutOrStdout())
 		if err != nil {
@@ -69,6 +69,25 @@ recording, or a table of RTTs, gzipped or not. - is standard input.`,
 		return failed(cmp.Or(err, lines.Close()))
 	}
 	return cmd
+}
+
+// spare refuses to write to the recording, or to put the plot in an output's place.
+func spare(recording *trace.Reader, outputs []string, plotPath string) error {
+	if recording.Is(plotPath) {
+		return errors.New("--plot is the recording itself")
+	}
+	if recording.Is("/dev/stdout") {
+		return errors.New("standard output is the recording itself")
+	}
+	for _, output := range outputs {
+		switch path, isFile := sink.OutputFile(output); {
+		case isFile && recording.Is(path):
+			return errors.New("--output is the recording itself")
+		case isFile && path == filepath.Clean(plotPath):
+			return errors.New("--output and --plot are the same file")
+		}
+	}
+	return nil
 }
 
 func replay(ctx context.Context, recording *trace.Reader, settings config.Target, lines *sink.Writer, figure *plot.Figure, stderr io.Writer) error {

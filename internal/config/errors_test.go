@@ -71,6 +71,25 @@ func TestErrorsInAFile(t *testing.T) {
 	wantError(t, "absent.toml: no such file", "--config=absent.toml")
 }
 
+func TestErrorsRepeatNoSecret(t *testing.T) {
+	inDirWith(t, files{})
+	for _, text := range []string{
+		`on-alert = "curl -u me:SECRET a | cat"`,
+		`on-alert = "curl -u 'me:SECRET a"`,
+		`on-alert = curl -u me:SECRET a`,
+		`on-alert = "https://hooks.example/SECRET"`,
+		`on-alert = ["curl https://hooks.example/SECRET"]`,
+		`webhook = https://hooks.example/SECRET`,
+		`output = "https://hooks.example?token=SECRET"`,
+		`output = "tcp://me:SECRET@logs.example:514"`,
+	} {
+		write(t, files{"probe.toml": text})
+		if _, err := loader(t, "--config=probe.toml")(); err == nil || strings.Contains(err.Error(), "SECRET") {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
 func TestErrorsOnTheCommandLine(t *testing.T) {
 	for args, want := range map[string]string{
 		"":                        "no targets",
@@ -79,6 +98,8 @@ func TestErrorsOnTheCommandLine(t *testing.T) {
 		"a --threshold=80":        `--threshold "80": want auto`,
 		"a --label=site":          `--label "site": want name=value`,
 		"a --label=a=\xff":        `--label "a=\xff": label "a": the text is not UTF-8`,
+		"a --state-dir=~/probe":   `--state-dir "~/probe": only a shell expands ~`,
+		"a --output=~/probe":      `--output "~/probe": only a shell expands ~`,
 		"a --listen=9862":         `--listen "9862": want an address and a port`,
 		"a --on-alert-timeout=0":  `--on-alert-timeout "0": want a time above 0`,
 		"a --key-file=/dev/zero":  `key file "/dev/zero" is over 1024 bytes`,

@@ -56,6 +56,9 @@ func syntaxError(f *file, err error) error {
 	case strings.Contains(uncommented, "\u00a0") && isTOML(strings.ReplaceAll(uncommented, "\u00a0", " ")) && !isTOML(uncommented):
 		cause = "want plain spaces in place of no-break ones"
 	case value != "" && !strings.ContainsAny(value, `"'[]{}`) && !parses(value) && parses(quote(value)):
+		if key == "on-alert" || strings.Contains(value, "://") {
+			value = "..." // it may hold a token, and a failed reload is logged
+		}
 		cause = fmt.Sprintf("the value needs quotes: %s = %s", printable(key), quote(value))
 	}
 	return fmt.Errorf("%s:%d: %s", f.name, number, cause)

@@ -32,8 +32,18 @@ func path(kind string) syntax[string] {
 		if !ok {
 			return "", errors.New(`want a path in quotes, or "" for none`)
 		}
-		return in.resolve(strings.TrimSpace(name)), nil
+		name = strings.TrimSpace(name)
+		return in.resolve(name), checkTilde(name)
 	}}
+}
+
+// checkTilde keeps the agent from making a directory named ~, which is
+// dangerous to remove.
+func checkTilde(name string) error {
+	if strings.HasPrefix(name, "~") {
+		return errors.New("only a shell expands ~: write the whole path")
+	}
+	return nil
 }
 
 var socketPath = path("path").checkedBy(func(name string) error {
@@ -59,7 +69,7 @@ func parseOutput(in input) (string, error) {
 	if spec == "-" || strings.Contains(spec, "://") {
 		return spec, nil
 	}
-	return in.resolve(spec), nil
+	return in.resolve(spec), checkTilde(spec)
 }
 
 // command is a line that sink splits into words, or a list of those words.
