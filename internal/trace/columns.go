@@ -117,7 +117,10 @@ func (h header) columns(opt Options, row [][]byte) (c columns, err error) {
 	if c.time != absent && isTimeOfDay(row[c.time]) {
 		c.date = slices.IndexFunc(row, isDate)
 	}
-	c.status = slices.IndexFunc(h, func(c heading) bool { return c.is("status result lost success ok") })
+	c.status = absent
+	if found := h.best(rankStatus, c.rtt); len(found) > 0 {
+		c.status = found[0]
+	}
 	c.seq = slices.IndexFunc(h, func(c heading) bool { return c.has("seq seqno sequence") })
 	c.target, err = h.choose("--target-column", opt.TargetColumn, rankTarget, c.rtt)
 	return c, err

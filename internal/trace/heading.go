@@ -66,7 +66,8 @@ type rank func(heading) int
 
 func rankRTT(h heading) int {
 	switch {
-	case h.has("forecast baseline threshold jitter loss lost count id seq sent send start timestamp"):
+	case h.has("forecast baseline threshold jitter loss lost count id seq sent send start timestamp"),
+		h.has("var variance variation dev mdev std stdev stddev deviation"):
 		return 0
 	case h.is("rtt"):
 		return 5

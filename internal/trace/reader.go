@@ -32,6 +32,9 @@ func Open(path string, opt Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%q is a directory: name a recording in it", path)
+	}
 	if r.file, err = os.Open(path); err != nil {
 		return nil, err
 	}

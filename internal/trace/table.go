@@ -145,7 +145,7 @@ func (t *table) checkSeq(p *tablePath) {
 
 func (t *table) readRTT() (time.Duration, error) {
 	cell := t.cells[t.rtt]
-	if isLossMark(cell) || t.status != absent && t.saysLost(t.cells[t.status]) {
+	if isLossMark(cell) || t.status != absent && t.header[t.status].saysLost(t.cells[t.status]) {
 		return noReply, nil
 	}
 	number, unit := cutUnit(cell)
@@ -214,15 +214,3 @@ func (t *table) close() error {
 }
 
 var errNoProbes = errors.New("found no probes")
-
-// saysLost reports whether a cell of the status column stands for a lost probe.
-func (t *table) saysLost(cell []byte) bool {
-	is := func(word string) bool { return bytes.EqualFold(cell, []byte(word)) }
-	switch t.header[t.status].words[0] {
-	case "lost":
-		return is("true") || is("yes") || is("1")
-	case "success", "ok":
-		return is("false") || is("no") || is("0")
-	}
-	return is("lost") || is("timeout") || is("timedout") || is("timed out") || is("error") || is("fail") || is("failed") || is("unreachable")
-}

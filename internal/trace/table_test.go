@@ -23,6 +23,11 @@ var tableForms = []example{
 	{name: "exponents", text: "t_s,rtt_s\n0e0,1.25E-2\n5e-1,NA\n1e+00,1.4e-02\n"},
 	{name: "other columns", text: "seq,note,latencyUs,recv_time_ms,send_time_ms\n1,\"a, \"\"b\"\"\",12500,13,0\n2,,,,500\n3,c,14000,1014,1000\n"},
 	{name: "status column", text: "t_s,rtt_ms,status\n0,12.5,ok\n0.5,0,Timeout\n1,14,ok\n"},
+	{name: "status from Windows", text: "t_s,rtt_ms,Status\n0,12.5,Success\n0.5,0,DestinationHostUnreachable\n1,14,Success\n"},
+	{name: "status after a time limit", text: "t_s,rtt_ms,timeout,ping_status\n0,12.5,1,NoError\n0.5,0,1,TtlExpired\n1,14,1,ok\n"},
+	{name: "is_lost column", text: "t_s,rtt_ms,is_lost\n0,12.5,0\n0.5,0,1\n1,14,0\n"},
+	{name: "timed_out column", text: "t_s,rtt_ms,timed_out\n0,12.5,False\n0.5,1000,True\n1,14,False\n"},
+	{name: "spread beside the RTT", text: "t_s,rtt_stddev,latency_ms\n0,1,12.5\n0.5,1,\n1,1,14\n"},
 	{name: "lost column", text: "t_s,rtt_ms,lost\n0,12.5,0\n0.5,2000,1\n1,14,0\n"},
 	{name: "joined files", text: "t_s,rtt_ms\n0,12.5\n# restarted\n\ufefft_s,rtt_ms\n0.5,\n1,14\n"},
 	{name: "thousands", text: "t_ms;rtt_ns\n0;12.500.000\n500;\n1 000;14'000'000\n"},
@@ -92,6 +97,12 @@ func TestLastRTTOfAFixedFormat(t *testing.T) {
 		if got := play(t, rows+last, Options{}); got.err != nil || strings.Count(got.String(), "=") != fixedRun+more {
 			t.Errorf("ending in %q: %v, %v", last, got, got.err)
 		}
+	}
+}
+
+func TestDirectoryDoesNotOpen(t *testing.T) {
+	if _, err := Open(t.TempDir(), Options{}); err == nil || !strings.Contains(err.Error(), "is a directory") {
+		t.Errorf("got %v", err)
 	}
 }
 
