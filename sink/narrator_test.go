@@ -40,7 +40,7 @@ func TestNarrator(t *testing.T) {
 			00:00.000Z WARN  gw: congestion predicted: RTT is 25 ms and should pass 30 ms in about 90 ms (88% sure)
 			00:00.085Z ERROR gw: congestion firing: RTT is 31 ms, over the threshold of 30 ms (baseline 12.3 ms); predicted with a lead time of 85 ms
 			00:02.000Z INFO  gw: congestion resolved after 2 s; peak RTT 55 ms
-			52:12.000Z INFO  gw: incident over after 51m42s: congested 101 times for 3m22s in all (1 predicted, peak RTT 55 ms)`},
+			52:12.000Z INFO  gw: incident over after 51m42s: congested 101 times, with the alert open for 3m22s in all (1 predicted, peak RTT 55 ms)`},
 		"30 s of quiet part two incidents": {func(n *Narrator) {
 			episode(n, 0, Down)
 			episode(n, 32*sec, Down)
@@ -70,7 +70,7 @@ func TestNarrator(t *testing.T) {
 			00:05.000Z INFO  gw: congestion resolved after 2 s; peak RTT 55 ms
 			00:06.000Z ERROR gw: loss firing: 25.0% of probes are lost; try UDP
 			00:07.000Z INFO  gw: loss resolved after 2 s
-			00:10.000Z INFO  gw: incident over after 10 s: congested once for 2 s (0 predicted, peak RTT 55 ms); lossy 2 times for 4 s in all; 1 warning that no congestion followed`},
+			00:10.000Z INFO  gw: incident over after 10 s: congested once, with the alert open for 2 s (0 predicted, peak RTT 55 ms); lossy 2 times for 4 s in all; 1 warning that no congestion followed`},
 		"a folded episode that lasts is told": {func(n *Narrator) {
 			episode(n, 0, Down)
 			a := alert(gateway, 5*sec, Down, Firing)

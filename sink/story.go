@@ -67,7 +67,11 @@ func (s *story) sentence() string {
 		if t == nil || t.episodes == 0 {
 			continue
 		}
-		part := fmt.Sprintf("%s %s for %s", adjective(kind), times(t.episodes), span(t.total))
+		lasting := " for "
+		if kind == Congestion { // its alert opens with the warning, and outlasts it
+			lasting = ", with the alert open for "
+		}
+		part := adjective(kind) + " " + times(t.episodes) + lasting + span(t.total)
 		if t.episodes > 1 {
 			part += " in all"
 		}

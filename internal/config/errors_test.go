@@ -95,6 +95,7 @@ func TestErrorsOnTheCommandLine(t *testing.T) {
 		"":                        "no targets",
 		"a --interval=999us":      "interval 999µs is under",
 		"a --size=65508":          "size 65508 cannot be sent",
+		"udp://a --size=70000":    "size 70000 cannot be sent: a UDP probe",
 		"a --threshold=80":        `--threshold "80": want auto`,
 		"a --label=site":          `--label "site": want name=value`,
 		"a --label=a=\xff":        `--label "a=\xff": label "a": the text is not UTF-8`,

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/spf13/pflag"
+
+	"probe/probe"
 )
 
 // Flags holds the settings given on a command line.
@@ -87,5 +89,5 @@ func (f *Flags) Target() (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	return defaultTarget(changes)
+	return defaultTarget(changes, probe.ICMP)
 }

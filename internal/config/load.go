@@ -66,7 +66,7 @@ func (f *Flags) Load(targets []string) (*Config, error) {
 		doc.shared = slices.DeleteFunc(doc.shared, isOutput)
 	}
 	shared := slices.Concat(doc.shared, flags)
-	if _, err := defaultTarget(shared); err != nil {
+	if err := checkDefaults(shared, doc.targets); err != nil {
 		return nil, err
 	}
 

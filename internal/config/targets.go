@@ -18,10 +18,10 @@ type entry struct {
 
 // defaultTarget checks the defaults by themselves, so that a bad one is refused
 // even while no target uses it.
-func defaultTarget(changes []change) (Target, error) {
+func defaultTarget(changes []change, protocol probe.Protocol) (Target, error) {
 	build := func(changes []change) Target {
 		t := builtIn().with(changes).target
-		if t.Probe.Key != nil {
+		if t.Probe.Protocol = protocol; t.Probe.Key != nil {
 			t.Probe.Protocol = probe.UDP
 		}
 		return t
@@ -31,6 +31,17 @@ func defaultTarget(changes []change) (Target, error) {
 		return t, blame(err, changes, build, place{}).errorf("%w", err)
 	}
 	return t, nil
+}
+
+// checkDefaults holds the defaults to the limits of ICMP, which are the widest,
+// but words a refusal for the protocol that is in use.
+func checkDefaults(changes []change, entries []entry) error {
+	_, err := defaultTarget(changes, probe.ICMP)
+	if err != nil && len(entries) > 0 {
+		first, _ := parseAddress(strings.TrimSpace(entries[0].address))
+		_, err = defaultTarget(changes, first.protocol)
+	}
+	return err
 }
 
 func buildTargets(entries []entry, shared []change) ([]Target, error) {
