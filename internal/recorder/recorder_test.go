@@ -144,7 +144,8 @@ func TestEachIncidentHasAFileWithItsBeforeAndAfter(t *testing.T) {
 func TestCalmSavesNothingAndAllocatesNothing(t *testing.T) {
 	r := newRig(t)
 	f := r.feed("gw")
-	if allocs := testing.AllocsPerRun(1, func() { f.until(f.now() + time.Minute) }); allocs > 0 {
+	// The count is the whole process's. Its mean, rounded down, leaves out strays.
+	if allocs := testing.AllocsPerRun(20, func() { f.until(f.now() + time.Minute) }); allocs > 0 {
 		t.Errorf("a minute allocates %v times", allocs)
 	}
 	f.Close()
