@@ -8,9 +8,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"probe/sink"
 )
 
 func main() {
@@ -18,7 +21,8 @@ func main() {
 	// A second signal ends a shutdown that hangs.
 	context.AfterFunc(ctx, stop)
 	if err := newRoot().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "probe:", err)
+		// An error is one line, and a file name in it stays text.
+		fmt.Fprintln(os.Stderr, "probe:", sink.Printable(strings.NewReplacer("\n\n", ". ", "\n\t", " ").Replace(strings.TrimSpace(err.Error()))))
 		os.Exit(exitStatus(err))
 	}
 }
