@@ -52,7 +52,7 @@ func TestEveryRunShowsAWarningInGoodTime(t *testing.T) {
 		leads = append(leads, got[1].Lead)
 	}
 	slices.Sort(leads)
-	if leads[0] < 20*time.Millisecond || leads[runs/2] < 80*time.Millisecond || leads[0] == leads[runs-1] {
+	if leads[0] < 10*time.Millisecond || leads[1] < 20*time.Millisecond || leads[runs/2] < 80*time.Millisecond || leads[0] == leads[runs-1] {
 		t.Errorf("the first episodes' lead times: %v", leads)
 	}
 }

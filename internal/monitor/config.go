@@ -38,7 +38,7 @@ func Defaults() Config {
 	return Config{
 		Model:           "default",
 		Horizons:        []int{1, 5, 10, 40},
-		Confidence:      0.71,
+		Confidence:      0.76,
 		ClearAfter:      time.Second,
 		RebaselineAfter: 30 * time.Minute,
 		LossRatio:       0.05,

@@ -62,7 +62,7 @@ func New(cfg Config, origin *sink.Origin, wall func(time.Duration) time.Time, ou
 		down:       down{episode: episode{kind: sink.Down}, deadline: never},
 		loss:       newLoss(cfg),
 		forecaster: newForecaster(model, cfg.Horizons),
-		warner:     warner{confidence: cfg.Confidence},
+		warner:     newWarner(cfg),
 		baseline:   newBaseline(cfg),
 		window:     window{end: never},
 	}, nil

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"slices"
 	"time"
 
 	"probe/predictor"
@@ -16,10 +17,23 @@ type warning struct {
 // A warner decides when to say that congestion is coming.
 type warner struct {
 	confidence float64
-	record     warnRecord
+	// reads holds the places of the forecasts that the model can use, if all are made.
+	reads  []int
+	record warnRecord
 	// shadowUntil is when a warning that was withheld would resolve; zero with none.
 	shadowUntil time.Duration
 	model       crossing.Model
+}
+
+func newWarner(cfg Config) warner {
+	w := warner{confidence: cfg.Confidence}
+	for _, h := range crossing.Horizons() {
+		w.reads = append(w.reads, slices.Index(cfg.Horizons, h))
+	}
+	if cfg.Model != Defaults().Model || slices.Contains(w.reads, -1) {
+		w.reads = nil
+	}
+	return w
 }
 
 // reply is told of every reply, once p reflects it, and reports whether to warn.
@@ -27,10 +41,14 @@ func (w *warner) reply(p *path, reply predictor.Reply, forecasts []predictor.For
 	if p.replies < medianOf || p.threshold == 0 || w.confidence == 1 {
 		return warning{}, false
 	}
-	outlook := w.model.Reply(&crossing.Moment{
+	moment := crossing.Moment{
 		Seq: reply.Seq, Sent: reply.Sent, Now: p.now, Interval: p.pace.interval, RTT: reply.RTT,
 		Median: milliseconds(p.median), Threshold: milliseconds(p.threshold), Congested: p.congested,
-	})
+	}
+	for i, place := range w.reads {
+		moment.Forecasts[i] = forecasts[place].RTT
+	}
+	outlook := w.model.Reply(&moment)
 	if outlook.Merit < w.confidence {
 		return warning{}, false
 	}

@@ -13,11 +13,11 @@ import (
 	"probe/sink"
 )
 
-// warned returns the default settings, with a forecaster that is quick to run.
+// warned returns the default settings with the given threshold.
 func warned(t testing.TB, threshold string) Config {
 	t.Helper()
 	cfg := unwarned(t, threshold)
-	cfg.Confidence = Defaults().Confidence
+	cfg.Confidence, cfg.Model = Defaults().Confidence, Defaults().Model
 	return cfg
 }
 
@@ -54,6 +54,18 @@ func TestFirstEpisodeIsPredicted(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+func TestOtherForecastsStillGiveWarnings(t *testing.T) {
+	for _, change := range []func(*Config){
+		func(c *Config) { c.Model = "last" },
+		func(c *Config) { c.Horizons = []int{2} },
+		func(c *Config) { c.Horizons = []int{1, 2, 5, 10, 20, 40} },
+	} {
+		cfg := warned(t, "auto")
+		change(&cfg)
+		newRig(t, cfg).play(overloaded(ms, 2*second, 0.2), 5*ms, 3*second).expect(t, "congestion predicted", "congestion firing")
 	}
 }
 

@@ -18,7 +18,7 @@ func Example() {
 			Seq: seq, Sent: sent, Now: sent + time.Duration(rtt)*time.Millisecond, Interval: interval,
 			RTT: rtt, Median: max(rtt-2, 20), Threshold: threshold,
 		})
-		if outlook.Merit > 0.71 {
+		if outlook.Merit > 0.76 {
 			fmt.Println("warned while under the threshold:", rtt < threshold)
 			break
 		}

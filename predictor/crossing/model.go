@@ -27,22 +27,27 @@ var trained = sync.OnceValue(func() *Weights {
 type Outlook struct {
 	// Probability is that of congestion within the Window.
 	Probability float64
-	// Merit says how good a moment this is to warn. It is Probability where
-	// congestion is due in just over 50 ms. It is less where a warning would be
-	// too late to act on, or could wait for more evidence.
+	// Merit says how good a moment this is to warn. It is under Probability, the
+	// more so where a warning would be too late to act on, or could wait for
+	// more evidence.
 	Merit float64
 	// ETA is the median time until congestion, if it comes.
 	ETA time.Duration
 }
 
-// worth is the value of warning now, for each of the waits. Under 50 ms little
-// can be done. Further ahead there will be another chance, with more evidence.
-var worth = [len(waits)]float64{0.01, 0.01, 1, 0.3, 0.3, 0.3, 0.3}
+// worth is the value of a warning that comes wait ahead of congestion. It grows
+// as there is time to act, and is half way at the reaction time of a fast
+// reroute. Further ahead it fades, since waiting would bring more evidence.
+func worth(wait time.Duration) float64 {
+	const reaction, patience = 50 * ms, 100 * ms
+	notice := float64(wait) / float64(reaction)
+	return share(notice*notice*notice*notice, 1) * share(float64(patience), float64(wait))
+}
 
 const (
 	// After a calm of newIncident, congestion is news, and even a late warning is
 	// worth firstWorth. On a path that flaps it would only add to the false ones.
-	newIncident, firstWorth = 30 * time.Second, 0.2
+	newIncident, firstWorth = 30 * time.Second, 0.35
 	// trialMerit is the Merit at which the network is put on trial. It is under
 	// that of a warning, so that a path with no warnings is still learned from.
 	trialMerit = 0.5
@@ -85,9 +90,11 @@ func (m *Model) Reply(moment *Moment) Outlook {
 	if m.watch.calm() > newIncident {
 		least = firstWorth
 	}
-	for i, value := range &worth {
+	var from time.Duration
+	for i, to := range &waits {
 		soon += float64(chances[i])
-		useful += float64(chances[i]) * max(value, least)
+		useful += float64(chances[i]) * max(worth((from+to)/2), least)
+		from = to
 	}
 	never := float64(chances[beyond])
 	corrected := never * math.Exp(-m.bias)

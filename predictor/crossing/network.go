@@ -2,6 +2,7 @@ package crossing
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -12,106 +13,135 @@ import (
 // Window is how soon congestion must come for a warning to be right.
 const Window = time.Second
 
-// waits are the upper ends of the classes into which the time until congestion falls.
-var waits = [...]time.Duration{
-	20 * time.Millisecond, 50 * time.Millisecond, 65 * time.Millisecond, 100 * time.Millisecond,
-	200 * time.Millisecond, 400 * time.Millisecond, Window,
-}
+const ms = time.Millisecond
 
-// beyond is the last class: no congestion within the Window.
-const beyond = len(waits)
+// waits are the upper ends of the classes into which the time until congestion
+// falls. They are half an octave apart where most warnings are given.
+var waits = [...]time.Duration{15 * ms, 35 * ms, 50 * ms, 70 * ms, 100 * ms, 140 * ms, 200 * ms, 400 * ms, Window}
 
-// The sizes of the network's layers. Half as wide again gains about a point of
-// episodes warned of, for nearly twice the work.
 const (
-	inputs, first, second, classes = len(Signs{}), 48, 24, beyond + 1
+	// beyond is the last class: no congestion within the Window.
+	beyond  = len(waits)
+	classes = beyond + 1
+	// A rate cannot be negative, so each sign has one input neuron for when it is
+	// positive and one for when it is not. One more always fires.
+	inputs = 2*len(Signs{}) + 1
+	// hidden is the number of hidden neurons. A second layer of them did worse.
+	hidden = 64
+	// The readout sees an excitation less its usual value, times gain, which is about ±1.
+	usual, gain = 0.8, 8
+	// longestOdds, a natural logarithm, keeps every probability clear of 0 and 1.
+	longestOdds = 12
 )
 
-// Weights are a Network's parameters: a matrix for each layer, with a row for
-// each unit that ends in the unit's bias.
-type Weights [first*(inputs+1) + second*(first+1) + classes*(second+1)]float32
+// Weights are a Network's parameters: the links of each input neuron, then a
+// row of the readout for each class.
+type Weights [inputs*2*hidden + classes*(hidden+1)]float32
 
-// A Network is two layers of rectified linear units under a softmax over the
-// time until congestion. It holds only their outputs, so that all paths can
-// share one set of Weights.
+// links returns w⁺(i,j) for each hidden neuron j, and then w⁻(i,j).
+func (w *Weights) links(i int) []float32 { return w[i*2*hidden:][:2*hidden] }
+
+func (w *Weights) readout() []float32 { return w[inputs*2*hidden:] }
+
+// Randomize sets weights to train from. Each hidden neuron starts on the edge of
+// saturation, excited by one half of each sign and inhibited by the other.
+func (w *Weights) Randomize(random *rand.Rand) {
+	for k := range len(Signs{}) {
+		for j := range hidden {
+			rate, half := float32(math.Abs(0.1*random.NormFloat64())), random.IntN(2)
+			w.links(2*k + half)[j], w.links(2*k + 1 - half)[hidden+j] = rate, rate
+		}
+	}
+	for j := range hidden {
+		w.links(inputs - 1)[j] = 1
+	}
+	for i := range w.readout() {
+		w.readout()[i] = float32(0.1 * random.NormFloat64())
+	}
+}
+
+// Clamp raises to zero any rate that a step of training has made negative.
+func (w *Weights) Clamp() {
+	for i, rate := range w[:inputs*2*hidden] {
+		w[i] = max(rate, 0)
+	}
+}
+
+// A Network is a feed-forward case of Gelenbe's random neural network, under a
+// softmax over the time until congestion. With the input neurons' activity x,
+// hidden neuron j is excited with probability
+//
+//	q(j) = min(1, N(j)/D(j))
+//	N(j) =     Σ x(i) w⁺(i,j)
+//	D(j) = 1 + Σ x(i) w⁻(i,j)
+//
+// It holds only this state, so that all paths can share one set of Weights.
 type Network struct {
-	// units has each layer in turn, from the inputs on, each followed by a 1.
-	units [inputs + first + second + classes + 3]float32
-	back  [first + 1]float32 // for AddGradient
-}
-
-// layers says where each layer's inputs are in units, and its matrix in Weights.
-var layers = [...]layer{
-	{inputs + 1, first, 0, 0},
-	{first + 1, second, inputs + 1, first * (inputs + 1)},
-	{second + 1, classes, inputs + first + 2, first*(inputs+1) + second*(first+1)},
-}
-
-type layer struct{ columns, rows, unit, weight int }
-
-func (l layer) of(n *Network, w *Weights) (in, out, matrix []float32) {
-	return n.units[l.unit:][:l.columns], n.units[l.unit+l.columns:][:l.rows], w[l.weight:][:l.rows*l.columns]
+	sums [2 * hidden]float32 // N, then D
+	// seen is q as the readout sees it, and a 1 for its bias.
+	seen [hidden + 1]float32
+	out  [classes]float32
 }
 
 var linear gonum.Implementation
 
+// firing returns which of sign k's two neurons is active, and how much.
+func firing(k int, sign float32) (neuron int, x float32) {
+	return 2*k + int(math.Float32bits(sign)>>31), max(sign, -sign)
+}
+
+func (n *Network) excitation(j int) float32 { return min(1, n.sums[j]/(1+n.sums[hidden+j])) }
+
 // chances returns the probability of each class. The slice is the network's own.
 func (n *Network) chances(w *Weights, signs *Signs) []float32 {
-	copy(n.units[:], signs[:])
-	var in, out, matrix []float32
-	for i, l := range &layers {
-		in, out, matrix = l.of(n, w)
-		in[len(in)-1] = 1
-		linear.Sgemv(blas.NoTrans, l.rows, l.columns, 1, matrix, l.columns, in, 1, 0, out, 1)
-		if i < len(layers)-1 {
-			for j, x := range out {
-				out[j] = max(x, 0)
-			}
-		}
+	copy(n.sums[:], w.links(inputs-1))
+	for k, sign := range signs {
+		i, x := firing(k, sign)
+		linear.Saxpy(len(n.sums), x, w.links(i), 1, n.sums[:], 1)
 	}
+	for j := range hidden {
+		n.seen[j] = gain * (n.excitation(j) - usual)
+	}
+	n.seen[hidden] = 1
+	out := n.out[:]
+	linear.Sgemv(blas.NoTrans, classes, len(n.seen), 1, w.readout(), len(n.seen), n.seen[:], 1, 0, out, 1)
+
 	var sum float32
 	top := slices.Max(out)
-	for j, x := range out {
-		out[j] = float32(math.Exp(float64(max(x-top, -longestOdds))))
-		sum += out[j]
+	for c, odds := range out {
+		out[c] = float32(math.Exp(float64(max(odds-top, -longestOdds))))
+		sum += out[c]
 	}
-	for j := range out {
-		out[j] /= sum
+	for c := range out {
+		out[c] /= sum
 	}
 	return out
 }
-
-// longestOdds, a natural logarithm, keeps every probability clear of 0 and 1.
-const longestOdds = 12
 
 // AddGradient adds to gradient that of the loss on one example, in which
 // congestion came wait after the signs. It returns the loss: the negative
 // logarithm of the probability that the weights gave to that.
 func (n *Network) AddGradient(gradient, w *Weights, signs *Signs, wait time.Duration) float64 {
 	class, _ := slices.BinarySearch(waits[:], wait+1)
-	chances := n.chances(w, signs)
-	loss := -math.Log(float64(chances[class]))
-	chances[class]--
-	// From the last layer back, each unit's output gives way to the loss's slope at that unit.
-	for _, l := range slices.Backward(layers[:]) {
-		in, slopes, matrix := l.of(n, w)
-		_, _, sums := l.of(n, gradient)
-		back := n.back[:]
-		clear(back)
-		for j, slope := range slopes {
-			if slope == 0 {
-				continue
-			}
-			linear.Saxpy(l.columns, slope, in, 1, sums[j*l.columns:], 1)
-			if l.unit > 0 {
-				linear.Saxpy(l.columns, slope, matrix[j*l.columns:], 1, back, 1)
-			}
+	miss := n.chances(w, signs)
+	loss := -math.Log(float64(miss[class]))
+	miss[class]--
+	columns := len(n.seen)
+	linear.Sger(classes, columns, 1, miss, 1, n.seen[:], 1, gradient.readout(), columns)
+
+	// From here on, seen and sums give way to the loss's slopes along them.
+	linear.Sgemv(blas.Trans, classes, columns, gain, w.readout(), columns, miss, 1, 0, n.seen[:], 1)
+	for j := range hidden {
+		q, slope := n.excitation(j), n.seen[j]/(1+n.sums[hidden+j])
+		if q == 1 {
+			slope = 0
 		}
-		for j := 0; l.unit > 0 && j < len(in); j++ {
-			if in[j] > 0 {
-				in[j] = back[j]
-			}
-		}
+		n.sums[j], n.sums[hidden+j] = slope, -q*slope
+	}
+	linear.Saxpy(len(n.sums), 1, n.sums[:], 1, gradient.links(inputs-1), 1)
+	for k, sign := range signs {
+		i, x := firing(k, sign)
+		linear.Saxpy(len(n.sums), x, n.sums[:], 1, gradient.links(i), 1)
 	}
 	return loss
 }

@@ -4,7 +4,7 @@ import "math"
 
 // Signs are the network's inputs. The first Traits describe the path, and change
 // slowly; the rest describe the moment.
-type Signs [47]float32
+type Signs [56]float32
 
 // Traits is the number of Signs that describe the path.
 const Traits = 14
@@ -71,6 +71,17 @@ func (w *Watch) Signs(out *Signs) {
 	put(squash(2 * (w.smooth[1] - w.smooth[4]) / left))
 	put(log(left/(w.rough+0.01*w.span)) - 1)
 	put(log(w.rough*perSpan+0.003) + 2.5)
+
+	// Where the forecaster, which has learned this path's rhythms, sees the RTT going.
+	var known float64
+	if m.Forecasts[0] > 0 {
+		known = 1
+	}
+	put(1 - known)
+	for _, forecast := range &m.Forecasts {
+		put(known * squash(4*height(forecast)+1))
+		put(known * squash(10*(forecast-m.RTT)*perSpan))
+	}
 
 	// What happened just before.
 	put(squash(2*height(w.crest) + 1))

@@ -14,7 +14,7 @@ const stallPrior = 0.5
 
 // stallWorth is the worth of a warning of a stall, which is over once it is seen.
 // With the default confidence, a path must have shown two before the third is warned of.
-const stallWorth = 0.6
+const stallWorth = 0.8
 
 // A Stall is a path's record of silences that reached one length.
 type Stall struct {

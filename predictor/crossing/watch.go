@@ -17,7 +17,12 @@ type Moment struct {
 	// it is over Threshold.
 	Median, Threshold float64
 	Congested         bool
+	// Forecasts are the default model's at each of the Horizons, or all zero.
+	Forecasts [4]float64
 }
+
+// Horizons returns those at which the network was trained to read forecasts.
+func Horizons() []int { return []int{1, 5, 10, 40} }
 
 // smoothing holds the time constants, in seconds, of a chain of averages, each
 // of the one before. The step from one to the next is the slope at that scale.

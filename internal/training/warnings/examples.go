@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"probe/internal/trace"
+	"probe/predictor"
 	"probe/predictor/crossing"
 	"probe/probe"
 	"probe/sink"
@@ -50,6 +51,13 @@ func read(file string) ([]crossing.Moment, error) {
 	defer recording.Close()
 	var c collector
 	err = trace.Play(context.Background(), recording, probe.MaxTimeout, func(trace.Series) (trace.Observer, error) { return &c, nil })
+	if err != nil {
+		return nil, err
+	}
+	forecaster, err := predictor.New("default", crossing.Horizons())
+	if err != nil {
+		return nil, err
+	}
 	var last [5]float64
 	for i := range c.replies {
 		m := &c.replies[i]
@@ -57,8 +65,11 @@ func read(file string) ([]crossing.Moment, error) {
 		sorted := last
 		slices.Sort(sorted[:])
 		m.Median, m.Interval = sorted[len(last)/2], c.interval
+		for h, f := range forecaster.Update(predictor.Reply{Seq: m.Seq, Sent: m.Sent, RTT: m.RTT}) {
+			m.Forecasts[h] = f.RTT
+		}
 	}
-	return c.replies[min(len(last)-1, len(c.replies)):], err
+	return c.replies[min(len(last)-1, len(c.replies)):], nil
 }
 
 // A quota is how many thresholds a trace is played against: from all over the
@@ -117,7 +128,12 @@ func appendExamples(examples []example, random *rand.Rand, replies []crossing.Mo
 	if random.IntN(4) == 0 {
 		life = 12 * time.Second
 	}
+	// Users may choose another model or other horizons, so some plays have no forecasts.
+	blind := random.IntN(5) == 0
 	for i, m := range replies {
+		if blind {
+			clear(m.Forecasts[:])
+		}
 		if i > 0 && m.Now/life != replies[i-1].Now/life {
 			watch = crossing.Watch{}
 		}

@@ -11,10 +11,12 @@ import (
 // The settings of Adam with weight decay.
 const (
 	steps, batch, warmUp = 100_000, 512, 200
-	topRate, decay       = 5e-3, 0.04
+	topRate, decay       = 5e-3, 0.02
 	// blur is the noise added to a path's traits. They are much the same all
 	// through a trace, and the network would otherwise learn the traces by heart.
 	blur = 0.35
+	// tiny keeps Adam's averages off zero and out of the slow, denormal numbers.
+	tiny = 1e-18
 )
 
 // fit returns the weights that make the examples likeliest.
@@ -24,9 +26,7 @@ func fit(random *rand.Rand, examples []example, steps int) *crossing.Weights {
 		weights, mean, square crossing.Weights
 		loss                  float64
 	)
-	for i := range weights {
-		weights[i] = float32(0.17 * random.NormFloat64()) // about 1/√inputs
-	}
+	weights.Randomize(random)
 	for step := 1; step <= steps; step++ {
 		var gradient crossing.Weights
 		for range batch {
@@ -38,10 +38,11 @@ func fit(random *rand.Rand, examples []example, steps int) *crossing.Weights {
 		}
 		rate := float32(topRate * min(float64(step)/warmUp, 1-float64(step)/float64(steps)))
 		for i, g := range gradient {
-			mean[i] += 0.1 * (g - mean[i])
-			square[i] += 0.01 * (g*g + 1e-10 - square[i])
+			mean[i] += 0.1 * (g + tiny - mean[i])
+			square[i] += 0.01 * (g*g + 1e8*tiny - square[i])
 			weights[i] -= rate * (mean[i]/float32(math.Sqrt(float64(square[i]))) + decay*weights[i])
 		}
+		weights.Clamp()
 		if every := steps / 10; step%every == 0 {
 			log.Printf("step %d: loss %.4f", step, loss/float64(every*batch))
 			loss = 0
