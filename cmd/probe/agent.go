@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"time"
@@ -22,6 +24,7 @@ import (
 
 // runAgent runs cfg on this process's standard streams, which it adds to opt.
 func runAgent(ctx context.Context, cfg *config.Config, opt agent.Options) error {
+	tuneRuntime()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	// Dying of either signal would leave alerts open and the state unsaved.
@@ -45,6 +48,21 @@ func runAgent(ctx context.Context, cfg *config.Config, opt agent.Options) error 
 
 func showsView(cfg *config.Config) bool {
 	return ownsTerminal(os.Stdout) && !slices.Contains(cfg.Outputs, "-")
+}
+
+// tuneRuntime suits Go to an agent, unless the environment says otherwise.
+func tuneRuntime() {
+	// The heap is nearly all models, which live long and hold few pointers. Going
+	// through it often costs little, and keeps a scrape's garbage from doubling it.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(30)
+	}
+	// Go lets a busy goroutine, such as a scrape, keep a due tick waiting for 10 ms.
+	// With threads to spare the kernel decides, and it favours one that slept.
+	const threads = 16
+	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < threads {
+		runtime.GOMAXPROCS(threads)
+	}
 }
 
 func runInView(ctx context.Context, cfg *config.Config, opt agent.Options) error {

@@ -13,8 +13,11 @@ import (
 // an alert wait, within these limits, to be handed over together. A monitor goes
 // by the samples' own times, so its results are the same.
 const (
-	maxWaiting = 16 // eight probes, each sent and answered
-	maxWait    = 250 * time.Millisecond
+	batchProbes = 16
+	maxWaiting  = 3 * batchProbes // each is sent and answered, and a tick may be skipped
+	maxWait     = 500 * time.Millisecond
+	// Targets take turns, this many at a time: all in one tick would overrun it.
+	targetsPerTurn = 32
 )
 
 // A feed passes a session's samples to a monitor, and lets others look at the
@@ -25,6 +28,7 @@ type feed struct {
 	// calmBelow is the RTT under which a reply can wait; zero if none can.
 	calmBelow time.Duration
 	interval  time.Duration
+	turn      uint64
 	answered  time.Duration // when the last probe to be answered was sent
 	handed    time.Duration // the time that the monitor has been told of
 	n         int
@@ -41,11 +45,11 @@ func (f *feed) Down() bool { return f.down }
 func (f *feed) Observe(s probe.Sample) {
 	f.waiting[f.n] = s
 	f.n++
-	calm := s.Status == probe.Sent
+	canWait := s.Status == probe.Sent && (s.Seq+f.turn)%batchProbes != 0
 	if s.Status == probe.Answered {
-		calm, f.answered = s.RTT < f.calmBelow, s.Sent
+		canWait, f.answered = s.RTT < f.calmBelow, s.Sent
 	}
-	if !calm || f.n == maxWaiting {
+	if !canWait || f.n == maxWaiting {
 		f.flush(s.At)
 	}
 }

@@ -69,7 +69,7 @@ func (a *Agent) adopt(cfg *config.Config) error {
 	for _, spec := range cfg.Targets {
 		t := kept[spec.Name]
 		if t == nil {
-			t = &target{cfg: spec}
+			t = &target{cfg: spec, feed: feed{turn: uint64(len(targets) / targetsPerTurn)}}
 			if err := a.begin(t, cmp.Or(spec.Probe.Addr.Addr(), addresses[spec.Name])); err != nil {
 				failure = cmp.Or(failure, err)
 				continue
