@@ -74,10 +74,13 @@ func TestReflectorsOwnTime(t *testing.T) {
 				v.reply(reflection(v, nil, c.claim))
 			}))
 			to.Interval = 2 * wait
-			for _, s := range watch(t, newProber(t), to).await(3, Answered) {
-				if got := s.At - s.Sent - s.RTT; (got - c.subtracted).Abs() > time.Microsecond {
-					t.Errorf("subtracted %v, want %v", got, c.subtracted)
-				}
+			// The least, because At is later for a reply that was queued just after a step.
+			got := time.Hour
+			for _, s := range watch(t, newProber(t), to).await(5, Answered) {
+				got = min(got, s.At-s.Sent-s.RTT)
+			}
+			if (got - c.subtracted).Abs() > time.Microsecond {
+				t.Errorf("subtracted %v, want %v", got, c.subtracted)
 			}
 		})
 	}
