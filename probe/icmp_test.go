@@ -3,6 +3,7 @@ package probe
 import (
 	"errors"
 	"net/netip"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -112,18 +113,20 @@ func TestFailedSendsDoNotMixUpTimestamps(t *testing.T) {
 
 func TestWaitingForARPIsNotDelay(t *testing.T) {
 	onEachSocket(t, func(t *testing.T, line netlab.Line, p *Prober) {
-		newcomer := line.RouterIn.V4.Next()
-		j := watch(t, p, pings(newcomer))
-		j.await(60, Sent)
-		line.RouterIn.IP("addr add %v/24 dev %s", newcomer, line.RouterIn.Name)
-		answered := j.await(50, Answered)[:50]
-		var waited time.Duration
-		for _, s := range answered {
-			waited = max(waited, s.At-s.Sent)
+		// The kernel now and then discards the probes that were waiting, which shows nothing.
+		for newcomer, tries := line.RouterIn.V4.Next(), 0; tries < 5; newcomer, tries = newcomer.Next(), tries+1 {
+			j := watch(t, p, pings(newcomer))
+			j.await(60, Sent)
+			line.RouterIn.IP("addr add %v/24 dev %s", newcomer, line.RouterIn.Name)
+			waited := slices.DeleteFunc(j.await(50, Answered), func(s Sample) bool { return s.At-s.Sent < 200*time.Millisecond })
+			if len(waited) > 0 {
+				if rtt := medianRTT(waited); rtt > 100*time.Millisecond {
+					t.Errorf("RTT %v for probes that waited for ARP", rtt)
+				}
+				return
+			}
 		}
-		if rtt := medianRTT(answered); rtt > waited/4 {
-			t.Errorf("RTT %v for probes that waited up to %v for ARP", rtt, waited)
-		}
+		t.Error("no probe that waited for ARP was answered")
 	})
 }
 

@@ -275,9 +275,15 @@ func TestAReplyToAProbeOfUnknownAgeGivesNoRTT(t *testing.T) {
 	s := &Session{shard: sh, observer: j, timeout: time.Minute}
 	s.ledger.open(0, 7, 0)
 	s.ledger.newest().vague = true
+	sock, err := openSocket(kind{protocol: UDP})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer sock.close()
 	echo := sh.format.template()
 	sh.format.put(echo, 1, tag{0, 7})
-	sh.replied(s, nil, echo, 0, time.Second)
+	sh.resize(1)
+	sh.replied(s, sock, echo, 0, time.Second)
 	s.deliver(time.Hour)
 	if len(j.samples) != 1 || j.samples[0].Status != Dropped {
 		t.Errorf("got %+v, want one Dropped", j.samples)

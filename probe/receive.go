@@ -71,6 +71,9 @@ func (sh *shard) replied(s *Session, sock *socket, packet []byte, stamp, by time
 	if !ok || r == nil {
 		return
 	}
+	if !r.stamped && r.waited == 0 {
+		sh.readReports(sock, nil) // it may have left since they were read
+	}
 	at := sh.arrival(r, stamp, by)
 	if r.vague {
 		// The buffer had no room for the send timestamp. Any RTT would be our delay.
