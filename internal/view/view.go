@@ -42,7 +42,14 @@ func New(statuses func() []sink.Status, screen, log io.Writer) *View {
 // error, and restores the terminal.
 func (v *View) Run(ctx context.Context) error {
 	defer v.release()
-	program := tea.NewProgram(newScreen(v), tea.WithOutput(v.screen), tea.WithInput(keyboard()),
+	// A Quit that comes before the program has begun is lost, so each message checks too.
+	quitIfDone := func(_ tea.Model, msg tea.Msg) tea.Msg {
+		if ctx.Err() != nil {
+			return tea.QuitMsg{}
+		}
+		return msg
+	}
+	program := tea.NewProgram(newScreen(v), tea.WithOutput(v.screen), tea.WithInput(keyboard()), tea.WithFilter(quitIfDone),
 		tea.WithoutSignalHandler(), tea.WithFPS(2*framesPerSecond))
 	defer context.AfterFunc(ctx, program.Quit)()
 	_, err := program.Run()
@@ -52,7 +59,7 @@ func (v *View) Run(ctx context.Context) error {
 // keyboard returns standard input if it is a terminal that is ours to read. A
 // background job that touched it would be stopped, probes and all.
 func keyboard() io.Reader {
-	if group, err := unix.IoctlGetInt(unix.Stdin, unix.TIOCGPGRP); err != nil || group != unix.Getpgrp() {
+	if group, err := unix.IoctlGetUint32(unix.Stdin, unix.TIOCGPGRP); err != nil || int(group) != unix.Getpgrp() {
 		return nil
 	}
 	return os.Stdin
