@@ -169,7 +169,8 @@ func (f *file) rotate() error {
 
 func (f *file) batchSize() int {
 	if part := f.cap.Load() / fileParts; part > 0 {
-		return int(min(part, int64(f.stream.batchSize())))
+		// A part is rotated when a batch does not fit, so small ones leave it nearly full.
+		return int(min(part/20, int64(f.stream.batchSize())))
 	}
 	return f.stream.batchSize()
 }
